@@ -1,0 +1,1 @@
+"""Legal records: what they hold, and how they are read and written."""

@@ -1,0 +1,108 @@
+"""CSV and TSV: find the delimiter and the header, then give each row by column name."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from charge_prediction.data import field_names
+from charge_prediction.data.charges import canonical, known_charges
+from charge_prediction.data.limits import MAX_RAW_RECORD, TOO_LONG
+from charge_prediction.errors import InputError
+
+_DELIMITERS = "\t,;|"
+# In a table of one column, a comma is part of the text.
+_NO_DELIMITER = "\x1f"
+_ROWS_SEEN = 30
+_COLUMN_NAME = re.compile(r"[^。，！？!?]{0,30}(?<!\.)")
+
+
+@dataclass(frozen=True)
+class Table:
+    delimiter: str
+    columns: list[str]
+    header_line: int  # 0 where the table has no header
+
+
+def find_table(head: str, asked: Iterable[str | None]) -> Table | None:
+    """The layout that the start of a file shows, or None for plain text. `asked` holds names the user gave."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RAW_RECORD))
+    usual = [frozenset(field_names.plain(name) for name in asked if name and not name.isdigit())]
+    usual += field_names.TEXT + field_names.LABEL
+    samples = {delimiter: _sample(head, delimiter) for delimiter in _DELIMITERS}
+    named = [
+        Table(delimiter, cells, line)
+        for delimiter, rows in samples.items()
+        for index, (line, cells) in enumerate(rows)
+        if len(cells) > 1
+        and _could_be_header(cells)
+        and field_names.matching(cells, usual)
+        and all(len(below) > 1 for _, below in rows[index + 1 : index + 2])
+    ]
+    if named:
+        # A title such as "罪名,2024" may stand above the header, which names more.
+        return min(named, key=lambda table: (not field_names.matching(table.columns, usual[:3]), table.header_line))
+    for line, cells in _sample(head, _NO_DELIMITER)[:4]:
+        if _could_be_header(cells) and field_names.matching(cells, usual):
+            return Table(_NO_DELIMITER, cells, line)
+    return next(filter(None, (_unfamiliar_table(delimiter, rows) for delimiter, rows in samples.items())), None)
+
+
+def table_rows(lines: Iterator[str], table: Table, path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    names = [name or str(number) for number, name in enumerate(table.columns, 1)]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"the header repeats {field_names.listed(repeated)}; rename one", path, table.header_line)
+    reader = csv.reader(islice(lines, table.header_line, None), delimiter=table.delimiter, strict=True)
+    line = table.header_line + 1
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells[len(names) :]):
+                cause = (
+                    f"the row has {len(cells)} cells for {len(names)} columns; quote a text that holds the delimiter"
+                )
+                raise InputError(cause, path, line)
+            # Joined exports repeat their header.
+            if any(cells) and not (table.header_line and cells == table.columns):
+                cells += [""] * (len(names) - len(cells))
+                yield line, dict(zip(names, cells, strict=False))
+            line = table.header_line + reader.line_num + 1
+    except csv.Error as error:
+        cause = TOO_LONG if "field limit" in str(error) else "a quotation mark is not closed at the end of its cell"
+        raise InputError(cause, path, line) from None
+
+
+def _sample(head: str, delimiter: str) -> list[tuple[int, list[str]]]:
+    reader = csv.reader((line + "\n" for line in head.split("\n")), delimiter=delimiter)
+    rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+    return list(islice(((line, cells) for line, cells in rows if any(cells)), _ROWS_SEEN))
+
+
+def _could_be_header(cells: list[str]) -> bool:
+    return all(_COLUMN_NAME.fullmatch(cell) for cell in cells) and not _names_a_charge(cells)
+
+
+def _names_a_charge(cells: list[str]) -> bool:
+    return any(canonical(cell) in known_charges() for cell in cells)
+
+
+def _unfamiliar_table(delimiter: str, rows: list[tuple[int, list[str]]]) -> Table | None:
+    """A table whose columns have no usual name, or no name at all. It must not pass for plain text."""
+    titles = next((index for index, (_, cells) in enumerate(rows[:3]) if sum(map(bool, cells)) > 1), None)
+    if titles is None:
+        return None
+    (line, first), *others = rows[titles:]
+    # The last row may be cut short by the end of the sample.
+    if any(len(cells) != len(first) for _, cells in others[:-1] or others):
+        return None
+    if others and _could_be_header(first):
+        return Table(delimiter, first, line)
+    if not titles and (_names_a_charge(first) or (others and delimiter == "\t")):
+        columns = [""] * len(first)
+        if len(first) == 2 and _names_a_charge(first[:1]) != _names_a_charge(first[1:]):
+            columns = ["charge", "text"] if _names_a_charge(first[:1]) else ["text", "charge"]
+        return Table(delimiter, columns, 0)
+    return None
