@@ -14,7 +14,8 @@ def _ranks(*ranks: str) -> list[frozenset[str]]:
 
 # A name of the first rank wins over one of the second; two of one rank are ambiguous.
 TEXT = _ranks(
-    "text fact facts justice factdescription 事实 案情 犯罪事实 案件事实 基本案情 案情描述 事实描述 案情简介 简要案情 文本 正文",
+    "text fact facts justice factdescription "
+    "事实 案情 犯罪事实 案件事实 基本案情 案情描述 事实描述 案情简介 简要案情 文本 正文",
     "content description body sentence question 内容 描述 案件描述 问题",
 )
 LABEL = _ranks(

@@ -43,10 +43,10 @@ class _Replayed(io.RawIOBase):
 
 
 def read_pieces(path: Path, encoding: str | None) -> Iterator[str]:
-    """The file's lines, each ending in LF. A long line comes in several pieces."""
+    """The file's lines, each ending in LF. A long line comes in several pieces. `-` is standard input."""
     line = 1
     try:
-        with path.open("rb") as file:
+        with open(0, "rb", closefd=False) if path == Path("-") else path.open("rb") as file:
             stream = _Replayed(file)
             if stream.head.startswith(b"\x1f\x8b"):
                 stream = _Replayed(gzip.GzipFile(fileobj=stream, mode="rb"))

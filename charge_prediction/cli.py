@@ -1,0 +1,192 @@
+"""The `charge-prediction` command. Each command imports what it needs, so that --help is quick."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+from charge_prediction.console import Encoding, LabelField, TextField, console, printable, run_app
+from charge_prediction.data.readers import ReadOptions, read_records
+from charge_prediction.data.record import Record
+from charge_prediction.data.writers import check_replaceable, refuse_overwrite
+from charge_prediction.errors import InputError
+
+if TYPE_CHECKING:
+    from charge_prediction.classifiers import Classifier
+
+__all__ = ["main"]
+
+_BATCH = 64
+
+app = typer.Typer(
+    help="Train and score classifiers that name the charge for a description of facts. No prediction is legal advice.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A folder that `train` wrote.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ClassifierName = Annotated[str, typer.Option("--classifier", metavar="NAME", help="The kind of classifier.")]
+Unlabelled = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Lay texts without charges; they show which words are common.")
+]
+
+
+@app.command()
+def train(
+    corpus: Annotated[Path, typer.Argument(metavar="CORPUS", help="Texts with their charges.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
+    classifier: ClassifierName = "linear",
+    unlabelled: Unlabelled = None,
+    text_field: TextField = None,
+    label_field: LabelField = None,
+    encoding: Encoding = None,
+) -> None:
+    """Train a classifier on a corpus."""
+    from charge_prediction.classifiers import new_classifier
+
+    refuse_overwrite([out], [corpus, unlabelled])
+    check_replaceable(out)
+    model = new_classifier(classifier)
+    options = ReadOptions(text_field, label_field, encoding)
+    records = list(read_records(corpus, options, labelled=True))
+    others = _read_unlabelled(unlabelled, options)
+    try:
+        model.fit(records, others)
+    except InputError as error:
+        raise InputError(error.cause, corpus) from None
+    model.save(out)
+    console.print(printable(f"Trained on {len(records):,} records of {len(model.charges)} charges; wrote {out}"))
+
+
+@app.command()
+def evaluate(
+    model: Model,
+    test: Annotated[Path, typer.Argument(metavar="TEST", help="Texts with their charges.")],
+    as_json: AsJson = False,
+    text_field: TextField = None,
+    label_field: LabelField = None,
+    encoding: Encoding = None,
+) -> None:
+    """Score a classifier: accuracy, and macro precision, recall and F1."""
+    from charge_prediction.classifiers import load_classifier
+    from charge_prediction.scoring import score
+    from charge_prediction.tables import render_charges, render_results, warnings_of
+
+    classifier = load_classifier(model)
+    records = list(read_records(test, ReadOptions(text_field, label_field, encoding), labelled=True))
+    figures = score([record.charges for record in records], classifier.predict(record.text for record in records))
+    if as_json:
+        typer.echo(json.dumps(figures, ensure_ascii=False).encode())
+    else:
+        size = {"texts": len(records), "charges": len(figures["per_charge"])}
+        summary = render_results({"conditions": {model.resolve().name: figures}, "test": size})
+        Console().print(render_charges(figures["per_charge"]), summary)
+    untrained = sorted(figures["per_charge"].keys() - set(classifier.charges))
+    for warning in warnings_of({"untrained_charges": {"the classifier": untrained}}):
+        console.print(printable(warning))
+
+
+@app.command()
+def predict(
+    model: Model,
+    source: Annotated[Path | None, typer.Argument(metavar="[INPUT]", help="A file of texts; - is a pipe.")] = None,
+    text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="One text, in place of a file.")] = None,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="How many charges to give for each text.")] = 3,
+    as_json: AsJson = False,
+    text_field: TextField = None,
+    label_field: LabelField = None,
+    encoding: Encoding = None,
+) -> None:
+    """Give the likeliest charges for each text, best first."""
+    from charge_prediction.classifiers import load_classifier
+
+    if source is not None and text is None:
+        records = read_records(source, ReadOptions(text_field, label_field, encoding))
+    elif source is None and text is not None:
+        records = iter([Record(id="text", text=_checked(text))])
+    else:
+        raise InputError("give either a file of texts or --text")
+    # The first record is read now, so that a wrong file fails before the model is loaded.
+    records = chain([next(records)], records)
+    for name, ranked in _ranked(load_classifier(model), records, top):
+        if as_json:
+            predictions = [{"charge": charge, "probability": probability} for charge, probability in ranked]
+            typer.echo(json.dumps({"id": name, "predictions": predictions}, ensure_ascii=False).encode())
+        else:
+            cells = [name, *(f"{charge} {probability:.3f}" for charge, probability in ranked)]
+            typer.echo("\t".join(printable(" ".join(cell.split())) for cell in cells))
+
+
+@app.command()
+def benchmark(
+    corpus: Annotated[list[str], typer.Option(metavar="NAME=FILE", help="A training corpus; give one or more.")],
+    test: Annotated[Path, typer.Option(metavar="FILE", help="Texts with their charges.")],
+    as_json: AsJson = False,
+    classifier: ClassifierName = "linear",
+    unlabelled: Unlabelled = None,
+    text_field: TextField = None,
+    label_field: LabelField = None,
+    encoding: Encoding = None,
+) -> None:
+    """Train on each corpus, score all on one test set, and look for test texts in the corpora."""
+    from charge_prediction.benchmark import benchmark
+    from charge_prediction.tables import render_results, warnings_of
+
+    options = ReadOptions(text_field, label_field, encoding)
+    corpora = {name: list(read_records(path, options, labelled=True)) for name, path in _named_files(corpus).items()}
+    results = benchmark(
+        corpora,
+        list(read_records(test, options, labelled=True)),
+        _read_unlabelled(unlabelled, options),
+        classifier=classifier,
+        on_condition=lambda name: console.print(printable(f"Training on {name} ({len(corpora[name]):,} records)")),
+    )
+    if as_json:
+        typer.echo(json.dumps(results, ensure_ascii=False).encode())
+        for warning in warnings_of(results):
+            console.print(printable(warning))
+    else:
+        Console().print(render_results(results))
+
+
+def main() -> None:
+    run_app(app)
+
+
+def _read_unlabelled(path: Path | None, options: ReadOptions) -> list[Record]:
+    return list(read_records(path, ReadOptions(options.text_field, None, options.encoding))) if path else []
+
+
+def _checked(text: str) -> str:
+    if not text.strip():
+        raise InputError("--text is empty")
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise InputError("--text is not in the terminal's encoding; put it in a file")
+    return text
+
+
+def _ranked(
+    classifier: "Classifier", records: Iterator[Record], top: int
+) -> Iterator[tuple[str, list[tuple[str, float]]]]:
+    charges = classifier.charges
+    while batch := list(islice(records, _BATCH)):
+        for record, row in zip(batch, classifier.predict_proba(record.text for record in batch), strict=True):
+            yield record.id, [(charges[index], float(row[index])) for index in (-row).argsort(kind="stable")[:top]]
+
+
+def _named_files(pairs: list[str]) -> dict[str, Path]:
+    files = {}
+    for pair in pairs:
+        name, _, path = pair.partition("=")
+        if not name or not path:
+            raise InputError(f"--corpus takes NAME=FILE, not {pair!r}")
+        if name in files:
+            raise InputError(f"--corpus names {name!r} twice")
+        files[name] = Path(path)
+    return files
