@@ -1,0 +1,85 @@
+"""What SC2 needs of the encoder-decoder that it is built on."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Protocol
+
+import torch
+from torch import Tensor, nn
+
+from sc2_core.batch import Batch
+from sc2_core.layers import Shape
+
+
+@dataclass(frozen=True)
+class Memory:
+    """What a decoder attends to. `states` is (batch, 1 + tokens, width): the style, then each token of `source`."""
+
+    states: Tensor
+    source: Batch
+
+    @property
+    def mask(self) -> Tensor:
+        return nn.functional.pad(self.source.mask, (1, 0), value=True)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Logits for the next token, (batch, steps, vocabulary).
+
+    A copy head adds logits for each source position, (batch, steps, tokens), under the same softmax.
+    """
+
+    vocabulary: Tensor
+    pointer: Tensor | None = None
+    source_ids: Tensor | None = None
+
+    def log_probability(self, targets: Tensor) -> Tensor:
+        """(batch, steps), without building the whole distribution."""
+        written = self.vocabulary.float().log_softmax(-1).gather(-1, targets[..., None])[..., 0]
+        if self.pointer is None or self.source_ids is None:
+            return written
+        # One logit and its log-softmax give the vocabulary's log-sum-exp for nothing.
+        logit = self.vocabulary.gather(-1, targets[..., None]).float()
+        pointer = self.pointer.float()
+        total = torch.cat([logit - written[..., None], pointer], -1).logsumexp(-1)
+        copies = pointer.masked_fill(self.source_ids[:, None] != targets[..., None], -torch.inf)
+        return torch.cat([logit, copies], -1).logsumexp(-1) - total
+
+    def probabilities(self) -> Tensor:
+        """(batch, steps, vocabulary)."""
+        if self.pointer is None or self.source_ids is None:
+            return self.vocabulary.float().softmax(-1)
+        joint = torch.cat([self.vocabulary.float(), self.pointer.float()], -1).softmax(-1)
+        written, copied = joint.split([self.vocabulary.shape[-1], self.pointer.shape[-1]], -1)
+        return written.scatter_add(-1, self.source_ids[:, None].expand_as(copied), copied)
+
+
+class Decoding(Protocol):
+    """One run of a decoder over one memory, with its key-value cache."""
+
+    def read(self, tokens: Batch) -> Scores:
+        """Takes the next tokens of every row, and scores what follows each."""
+
+    def keep(self, rows: Tensor) -> None:
+        """Drops every other row."""
+
+
+class Backbone(nn.Module, ABC):
+    shape: Shape
+
+    @property
+    @abstractmethod
+    def source_embedding(self) -> nn.Embedding:
+        """The table whose rows `encode` reads."""
+
+    @abstractmethod
+    def encode(self, embedded: Tensor, mask: Tensor) -> Tensor:
+        """(batch, tokens, width)."""
+
+    @abstractmethod
+    def project(self, states: Tensor) -> Tensor:
+        """Logits over the vocabulary for normalised states."""
+
+    @abstractmethod
+    def start(self, memory: Memory) -> Decoding: ...

@@ -1,0 +1,92 @@
+"""A trained SC2 model as an engine."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import torch
+from pydantic import Field
+
+from sc2_core.batch import Batch
+from sc2_core.decoding.constraints import SlotConstraint
+from sc2_core.decoding.search import Row, generate
+from sc2_core.engine import Request
+from sc2_core.errors import StyleTransferError
+from sc2_core.sc2.model import ModelSettings, Sc2Model
+from sc2_core.settings import Settings
+from sc2_core.text.tokenizer import Encoded, Tokenizer
+
+_BATCH_TOKENS = 8192
+
+
+class SamplingSettings(Settings):
+    """`min_p` is for the first try at a passage (1 is greedy), and `retry_min_p` for every later one."""
+
+    min_p: Annotated[float, Field(gt=0, le=1)] = 1.0
+    retry_min_p: Annotated[float, Field(gt=0, le=1)] = 0.1
+
+
+class Description(Settings):
+    """All of a model but its weights and vocabulary."""
+
+    styles: tuple[str, ...]
+    slot_kinds: tuple[str, ...] = ()
+    model: ModelSettings = ModelSettings()
+    sampling: SamplingSettings = SamplingSettings()
+
+
+@dataclass
+class Sc2Engine:
+    network: Sc2Model
+    tokenizer: Tokenizer
+    description: Description
+    model: str = "unsaved"
+    bf16: bool = False
+    name = "sc2"
+
+    @property
+    def styles(self) -> Sequence[str]:
+        return self.description.styles
+
+    @property
+    def passage_length(self) -> int:
+        return self.description.model.passage_length
+
+    def rewrite(self, requests: Sequence[Request], source: str, target: str) -> list[str | None]:
+        for style in (source, target):
+            if style not in self.styles:
+                raise StyleTransferError(f"unknown style {style!r}: this model knows {', '.join(self.styles)}")
+        encoded = [self.tokenizer.encode(request.passage) for request in requests]
+        sampling, unwritable = self.description.sampling, self.tokenizer.unwritable()
+        rows = [
+            Row(request.seed, sampling.retry_min_p if request.attempt else sampling.min_p, 2 * len(text.ids) + 8)
+            for request, text in zip(requests, encoded, strict=True)
+        ]
+        rewrites: list[str | None] = [None] * len(requests)
+        for group in _by_length(encoded):
+            outputs = self._decode([encoded[i] for i in group], [rows[i] for i in group], source, target, unwritable)
+            for index, ids in zip(group, outputs, strict=True):
+                rewrites[index] = None if ids is None else self.tokenizer.decode(ids, encoded[index].slots)
+        return rewrites
+
+    @torch.no_grad()
+    def _decode(
+        self, texts: Sequence[Encoded], rows: Sequence[Row], source: str, target: str, unwritable: Sequence[int]
+    ) -> list[list[int] | None]:
+        network, special = self.network, self.tokenizer.special
+        device = network.styles.weight.device
+        batch = Batch.of(texts, special.pad, device)
+        own, wanted = (torch.full((len(texts),), self.styles.index(s), device=device) for s in (source, target))
+        with torch.autocast(device.type, torch.bfloat16, enabled=self.bf16):
+            decoding = network.backbone.start(network.fuse(network.content(batch, own), wanted))
+            return generate(decoding, SlotConstraint(batch, special, unwritable), rows, special, device)
+
+
+def _by_length(texts: Sequence[Encoded]) -> Iterator[list[int]]:
+    """Batches of indices, longest first, so that little of a batch is padding."""
+    order = sorted(range(len(texts)), key=lambda index: -len(texts[index].ids))
+    start = 0
+    while start < len(order):
+        size = max(1, _BATCH_TOKENS // len(texts[order[start]].ids))
+        yield order[start : start + size]
+        start += size

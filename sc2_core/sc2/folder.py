@@ -1,0 +1,64 @@
+"""An SC2 model on disk: `config.json`, `model.safetensors` and the tokenizer's file."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+
+from sc2_core.backbones.build import saved_backbone
+from sc2_core.errors import StyleTransferError
+from sc2_core.hardware import best_device, has_bf16
+from sc2_core.sc2.engine import Description, Sc2Engine
+from sc2_core.sc2.model import Sc2Model
+
+FORMAT_VERSION = 1
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+
+
+def save_engine(engine: Sc2Engine, folder: Path, dtype: torch.dtype = torch.float32) -> None:
+    """The config goes last, so a folder that has one is whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / CONFIG).unlink(missing_ok=True)
+    weights = {name: value.detach().to("cpu", dtype).contiguous() for name, value in engine.network.named_parameters()}
+    (folder / WEIGHTS).write_bytes(save(weights))
+    engine.tokenizer.save(folder)
+    config = {"format_version": FORMAT_VERSION, "engine": engine.name, **engine.description.model_dump(mode="json")}
+    (folder / CONFIG).write_text(json.dumps(config, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
+
+
+def load_engine(folder: Path, bf16: bool = False) -> Sc2Engine:
+    """`bf16` is honoured only where the hardware has it. The engine's `model` is a hash of the weights."""
+    description = _read_description(folder)
+    try:
+        settings = description.model
+        backbone, tokenizer = saved_backbone(settings.backbone, folder, description.slot_kinds, settings.unit)
+        network = Sc2Model(settings, backbone, tokenizer.special, len(description.styles))
+        stored = (folder / WEIGHTS).read_bytes()
+        weights, parameters = load(stored), dict(network.named_parameters())
+        if {name: w.shape for name, w in weights.items()} != {name: p.shape for name, p in parameters.items()}:
+            raise ValueError(f"{WEIGHTS} does not fit {CONFIG} and the vocabulary")
+    except (OSError, ValueError, TypeError, RuntimeError, SafetensorError) as error:
+        raise StyleTransferError(f"{folder}: damaged model: {error}") from error
+    # Not strict: a tied weight is stored under one of its names only.
+    network.load_state_dict(weights, strict=False)
+    device = best_device()
+    identity = hashlib.sha256(stored).hexdigest()[:12]
+    return Sc2Engine(network.to(device).eval(), tokenizer, description, identity, bf16 and has_bf16(device))
+
+
+def _read_description(folder: Path) -> Description:
+    if not (folder / CONFIG).is_file():
+        raise StyleTransferError(f"{folder}: not a model folder: it has no {CONFIG}")
+    try:
+        config = json.loads((folder / CONFIG).read_bytes())
+        if not isinstance(config, dict) or config.pop("engine", None) != Sc2Engine.name:
+            raise ValueError("it describes no SC2 model")
+        version = config.pop("format_version", None)
+        if version != FORMAT_VERSION:
+            raise ValueError(f"its format is {version} and this release reads {FORMAT_VERSION}; upgrade to open it")
+        return Description.model_validate(config)
+    except (ValueError, RecursionError) as error:
+        raise StyleTransferError(f"{folder / CONFIG}: cannot be read: {error}") from error
