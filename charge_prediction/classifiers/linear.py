@@ -1,5 +1,6 @@
 """A linear SVM over TF-IDF of character and word n-grams."""
 
+import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable
@@ -169,7 +170,10 @@ def _fit_svm(
     totals = np.bincount(labels, weights)
     balance = dict(enumerate(totals.mean() / totals))
     svm = LinearSVC(C=_COST, class_weight=balance, dual=True, tol=_TOLERANCE, random_state=0)
-    svm.fit(vectors, labels, sample_weight=weights)
+    with warnings.catch_warnings():
+        # One text a charge is a fair corpus here, not a regression problem.
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        svm.fit(vectors, labels, sample_weight=weights)
     coefficients, intercepts = svm.coef_.T.astype(np.float32, order="C"), svm.intercept_.astype(np.float32)
     if len(totals) == 2:
         return np.hstack([-coefficients, coefficients]), np.hstack([-intercepts, intercepts])
