@@ -14,8 +14,9 @@ Place = tuple[int, int]
 
 # A mark inside brackets, a quotation or a number (36，564元, 10:30) ends no clause.
 _CLAUSE = re.compile(
-    r"(?P<words>(?:[^，,；;：:。！？\r\n（(《“]++|[（(][^（()）。\r\n]{0,80}[）)]|《[^《》\r\n]{0,80}》|“[^“”\r\n]{0,200}”|[（(《“]"
-    r"|(?<=\d)[,，](?=\d{3}(?!\d))|(?<=\d)[:：](?=\d))*+)(?P<mark>[，,；;：:。！？]*+)(?P<gap>\s*+)"
+    r"(?P<words>(?:[^，,；;：:。！？\r\n（(《“]++|[（(][^（()）。\r\n]{0,80}[）)]|《[^《》\r\n]{0,80}》"
+    r"|“[^“”\r\n]{0,200}(?:(?<![。！？])”|(?=[。！？]”))|[（(《“]"
+    r"|(?<=\d)[,，](?=\d{3}(?!\d))|(?<=\d)[:：](?=\d))*+)(?P<mark>(?:[，,；;：:。！？]++”?)?)(?P<gap>\s*+)"
 )
 _LINE_BREAK = re.compile(r"[\r\n]")
 _ITEM_NUMBER = re.compile(r"[（(]?[\d一二三四五六七八九十]{1,2}[、.．）)]")
@@ -91,9 +92,9 @@ def _judge(sentence: list[_Clause], listing: bool) -> tuple[list[bool], bool]:
         one = words[index]
         if (
             (listing and index == 0)
-            or formulas.EVIDENCE_LEAD.fullmatch(one[:_LONGEST_FORMULA])
+            or (formulas.EVIDENCE_LEAD.fullmatch(one[:_LONGEST_FORMULA]) and not _is(formulas.OPENER, one))
             or (index <= last_end and formulas.EVIDENCE_HAS.match(one) and formulas.EVIDENCE_ITEM.search(one))
-            or (one.startswith(("上述证据", "以上证据")) and _is(formulas.EVIDENCE_REMARK, one))
+            or (one.startswith(("上述证据", "以上证据", "上列证据", "这些证据")) and _is(formulas.EVIDENCE_REMARK, one))
         ):
             stop, whole = _list_end(words, goes, index, last_end, announced=not (listing and index == 0))
             if whole:
@@ -111,6 +112,9 @@ def _list_end(words: list[str], goes: list[bool], first: int, last_end: int, ann
         one = words[index]
         if formulas.TELLING.search(one) and not goes[index]:
             return index + 1, False
+        # Past the list's closing words, a formula or an opinion shows that the clauses since the last item were story.
+        if index > max(first, last_end) and (("认为" in one and not goes[index]) or (goes[index] and stop < index)):
+            break
         if (
             goes[index]
             or (announced and index == first)
