@@ -1,0 +1,21 @@
+"""The `augment` command. Each command imports what it needs, so that --help is quick."""
+
+import typer
+
+from augment.cli.train import train
+from charge_prediction.console import run_app
+from sc2_core.errors import StyleTransferError
+
+app = typer.Typer(
+    help="Rewrite court-written facts in lay style, build hybrid corpora, and measure what that gains.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.callback()(lambda: None)
+for command in (train,):
+    app.command()(command)
+
+
+def main() -> None:
+    run_app(app, (StyleTransferError,))

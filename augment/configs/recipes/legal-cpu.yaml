@@ -1,0 +1,18 @@
+about: >
+  Rewrites Chinese court facts (`plls`) in lay style (`lay`). The architecture is SC2's, on a compact backbone with a
+  copy head. The recipe is ours, not the paper's: it denoises both styles, distils a teacher made of rewrite rules and
+  model-written pairs, and ends with SC2's own losses beside the teacher's.
+model:
+  backbone: {kind: compact}
+  unit: clause
+  weigher_scale: 0.004
+  fusion_layers: 1
+objectives: {style_weight: 0.05}
+sampling: {min_p: 0.3, retry_min_p: 0.3}
+stored_as: bfloat16
+training:
+  stages:
+    - {name: classifiers, objectives: {classifiers: 1}, steps: 20, batch_size: 16, learning_rate: 1.0e-3, warmup: 20, decay: 0.5}
+    - {name: denoise, objectives: {denoise: 1}, steps: 60, batch_size: 32, learning_rate: 1.5e-3, optimizer: muon, warmup: 40}
+    - {name: distil, objectives: {distil: 1}, steps: 500, batch_size: 32, learning_rate: 1.5e-3, optimizer: muon, warmup: 20, decay: 0.6}
+    - {name: sc2, objectives: {sc2: 0.05, distil: 1}, steps: 20, batch_size: 16, learning_rate: 5.0e-5, warmup: 20, decay: 0.5}

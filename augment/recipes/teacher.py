@@ -1,0 +1,98 @@
+"""The guided recipe's teacher: the rules engine and the model-written pairs. Ours, not the paper's.
+
+It sees text only, never a charge.
+"""
+
+import hashlib
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+from pathlib import Path
+
+from augment.facts.find import find_facts
+from augment.recipes.recipe import TeacherSettings
+from augment.transfer.lexicon import Lexicon
+from augment.transfer.rules import RulesEngine
+from sc2_core.engine import Passage, Span
+from sc2_core.sc2.trainee import Corpus
+from sc2_core.text.passages import excerpt
+from sc2_core.text.sentences import unit_ends
+from sc2_core.training.sampling import ByLength
+
+_PAIRS = Path(__file__).parent.parent / "assets" / "pairs.tsv"
+# A phrase is drawn in proportion to its count to this power, so that rare ones are learned in a short run.
+_FLATTENING = 0.3
+_SPLICED_LENGTH = 56
+_LONGEST_CLAUSE = 48
+
+
+class LexiconTeacher:
+    source, target = "plls", "lay"
+
+    def __init__(self, court: Corpus, lexicon: Lexicon, settings: TeacherSettings) -> None:
+        self._lexicon, self._rules, self._settings = lexicon, RulesEngine(lexicon), settings
+        self._training = ByLength(court.training, lambda passage: len(passage.text))
+        self._validation = ByLength(court.validation, lambda passage: len(passage.text))
+        self._written = ByLength(_written_pairs(), lambda pair: len(pair[0].text))
+        pairs = hashlib.sha256(ascii(self._written.items).encode()).hexdigest()[:12]
+        self.identity = f"{lexicon.digest} {pairs} {settings.model_dump_json()}"
+        self.summary = f"the rules engine ({self._rules.model}) and {len(self._written.items):,} model-written pairs"
+
+    def pairs(self, rng: random.Random, count: int, held_out: bool) -> list[tuple[Passage, Passage]]:
+        luck = rng.random()
+        if held_out:
+            passages = self._validation.draw(rng, count)
+        elif luck < self._settings.written:
+            return self._written.draw(rng, count)
+        elif luck < self._settings.written + self._settings.spliced and self._clauses[0]:
+            passages = [self._spliced(rng) for _ in range(count)]
+        else:
+            passages = self._training.draw(rng, count)
+        return [(passage, _aligned(passage, self._rules.apply(passage, rng))) for passage in passages]
+
+    @cached_property
+    def _clauses(self) -> tuple[list[list[Passage]], list[float]]:
+        """For each phrase the training clauses that hold it, and the phrases' cumulative weights."""
+        by_phrase: dict[str, list[Passage]] = defaultdict(list)
+        for passage in self._training.items:
+            matches = self._lexicon.matches(passage)
+            for start, end in pairwise([0, *unit_ends(passage.text, passage.protected, "clause")]):
+                phrases = [match.phrase for match in matches if start <= match.start and match.end <= end]
+                if phrases and end - start <= _LONGEST_CLAUSE:
+                    clause = excerpt(passage.text, passage.protected, start, end)
+                    for phrase in phrases:
+                        by_phrase[phrase].append(clause)
+        groups = list(by_phrase.values())
+        return groups, list(accumulate(len(group) ** _FLATTENING for group in groups))
+
+    def _spliced(self, rng: random.Random) -> Passage:
+        """Clauses of several facts in a row. The rules reword the result, so the pair is still a true one."""
+        groups, weights = self._clauses
+        text, spans = "", []
+        for group in rng.choices(groups, cum_weights=weights, k=10):
+            clause = rng.choice(group)
+            if len(text) + len(clause.text) <= _SPLICED_LENGTH:
+                spans += [Span(s.start + len(text), s.end + len(text), s.kind) for s in clause.protected]
+                text += clause.text
+        return Passage(text, tuple(spans))
+
+
+def _written_pairs() -> list[tuple[Passage, Passage]]:
+    lines = [line.split("\t") for line in _PAIRS.read_text("utf-8").splitlines() if line and line[0] != "#"]
+    sources = [Passage(court, tuple(find_facts(court))) for court, _ in lines]
+    return [(source, _aligned(source, lay)) for source, (_, lay) in zip(sources, lines, strict=True)]
+
+
+def _aligned(source: Passage, rewrite: str) -> Passage:
+    """The rewrite with the source's protected spans marked in it; the source itself if one is missing."""
+    spans: Sequence[Span] = ()
+    at = 0
+    for span in source.protected:
+        start = rewrite.find(source.text[span.start : span.end], at)
+        if start < 0:
+            return source
+        at = start + span.end - span.start
+        spans = (*spans, Span(start, at, span.kind))
+    return Passage(rewrite, tuple(spans))
