@@ -3,6 +3,7 @@
 import typer
 
 from augment.cli.train import train
+from augment.cli.transfer import transfer
 from charge_prediction.console import run_app
 from sc2_core.errors import StyleTransferError
 
@@ -12,8 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.callback()(lambda: None)
-for command in (train,):
+for command in (train, transfer):
     app.command()(command)
 
 

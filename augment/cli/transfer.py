@@ -1,0 +1,51 @@
+"""`augment transfer`."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from augment.cli import options
+from augment.cli.progress import progress_bar
+from charge_prediction.console import Encoding, LabelField, TextField, console, printable
+from charge_prediction.data.readers import ReadOptions, read_records
+from charge_prediction.data.writers import refuse_overwrite, write_records
+
+
+def transfer(
+    input: Annotated[Path, typer.Argument(metavar="INPUT", help="The texts to rewrite.")],
+    out: options.OutFile,
+    model: options.Model = None,
+    engine: options.EngineName = "sc2",
+    to: Annotated[str, typer.Option(metavar="STYLE", help="The style to write.")] = "lay",
+    source: Annotated[
+        str | None,
+        typer.Option("--from", metavar="STYLE", help="The input's style.", show_default="the model's first other one"),
+    ] = None,
+    variants: options.Variants = 1,
+    seed: options.Seed = 0,
+    limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Take the first N records.")] = None,
+    workers: options.Workers = 1,
+    keep_boilerplate: options.KeepBoilerplate = False,
+    phrases: options.Phrases = None,
+    no_bundled_phrases: options.NoBundledPhrases = False,
+    format: options.Format = "jsonl",
+    text_field: TextField = None,
+    label_field: LabelField = None,
+    encoding: Encoding = None,
+) -> None:
+    """Rewrite texts in another style, keeping their facts."""
+    from augment.transfer import stream
+    from augment.transfer.engines import BUNDLED_MODEL, EngineChoice
+    from augment.transfer.rewriter import TransferSettings
+    from augment.transfer.tally import Tally
+
+    refuse_overwrite([out], [input, model or BUNDLED_MODEL, *(phrases or ())])
+    records = islice(read_records(input, ReadOptions(text_field, label_field, encoding)), limit)
+    choice = EngineChoice(engine, model, phrases or (), not no_bundled_phrases)
+    rewrites = stream.transfer(records, choice, TransferSettings(to, source, variants, seed, keep_boilerplate), workers)
+    tally = Tally()
+    with progress_bar() as show:
+        write_records(out, tally.watch(rewrites, lambda done: show("rewriting", done, limit)), format)
+    console.print(printable(f"{out}: {tally.summary()}"))
