@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from charge_prediction.data.charges import canonical
+from charge_prediction.data.charges import canonical, known_charges
 from charge_prediction.data.record import Origin, Record
 from charge_prediction.data.source import read_pieces, whole_lines
 from charge_prediction.errors import InputError
@@ -15,6 +15,8 @@ _BUNDLED = Path(__file__).parent / "assets" / "glossary.tsv"
 _LAYOUT = "charge<TAB>term|term<TAB>description|description"
 # A Chinese input method types the full-width bar.
 _BAR = re.compile("[|｜]")
+_NOT_IN_A_CHARGE = re.compile(r"[|｜。？\x00-\x1f]")
+_HEADINGS = {"charge", "charges", "accusation", "label", "罪名"}
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,13 @@ def glossary_rows(glossary: Mapping[str, Entry], charges: Iterable[str]) -> Iter
 def _read(path: Path) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     first_lines: dict[str, int] = {}
-    for number, line in enumerate(whole_lines(read_pieces(path, None), path), 1):
+    for number, line in enumerate(_lines(path), 1):
         # A spreadsheet quotes a comment that holds a comma.
         if not line.strip() or line.lstrip().startswith(("#", '"#')):
             continue
         charge, entry = _parse(line, path, number)
+        if not entries and charge.lower() in _HEADINGS:
+            continue
         if charge in entries:
             raise InputError(f"{charge} is already on line {first_lines[charge]}; join the two lines", path, number)
         entries[charge], first_lines[charge] = entry, number
@@ -59,11 +63,20 @@ def _read(path: Path) -> dict[str, Entry]:
     return entries
 
 
+def _lines(path: Path) -> Iterator[str]:
+    try:
+        yield from whole_lines(read_pieces(path, None), path)
+    except InputError as error:
+        # The shared reader's advice is for corpora: a glossary has no --encoding and is neither CSV nor JSON.
+        cause = re.sub(r"; (name the file's encoding|save it as).*", "; save it as tab-separated UTF-8", error.cause)
+        raise InputError(cause, path, error.line) from None
+
+
 def _parse(line: str, path: Path, number: int) -> tuple[str, Entry]:
     try:
         cells = next(csv.reader([line], dialect="excel-tab", strict=True))
     except csv.Error as error:
-        cause = f'a column cannot be read ({error}); if one opens with a quotation, write “ ” and not "'
+        cause = f'a column cannot be read ({error}); keep an entry on one line, and quote with “ ” and not "'
         raise InputError(cause.replace("\t", "<TAB>"), path, number) from None
     if len(cells) == 1:
         raise InputError(f"there is no tab; write {_LAYOUT}", path, number)
@@ -72,7 +85,12 @@ def _parse(line: str, path: Path, number: int) -> tuple[str, Entry]:
         raise InputError(f"there are more than three columns; write {_LAYOUT}", path, number)
     if not name.strip():
         raise InputError(f"the charge is missing; write {_LAYOUT}", path, number)
-    return canonical(name), Entry(_items(terms), _items(descriptions))
+    charge, entry = canonical(name), Entry(_items(terms), _items(descriptions))
+    if _NOT_IN_A_CHARGE.search(charge):
+        raise InputError(f"the first column, {charge!r}, is not the name of a charge; write {_LAYOUT}", path, number)
+    if entry == Entry() and charge not in known_charges():
+        raise InputError(f"{charge} has no term or description; if it is a title, start it with #", path, number)
+    return charge, entry
 
 
 def _items(cell: str) -> tuple[str, ...]:
