@@ -35,6 +35,8 @@ _MARK = re.compile(r"\{([A-Za-z]+)\}")
 _SHORT = 3
 # How far back a `before` condition reads.
 _WINDOW = 100
+# The name of a law or a licence is quoted, not told.
+_TITLE = re.compile("《[^《》]{1,60}》")
 
 
 class Match(NamedTuple):
@@ -157,6 +159,8 @@ class Lexicon:
             if entry and not entry.shields:
                 wordings = tuple(view.fill(_fold(wording), start, end) for wording in entry.wordings)
                 found.append(Match(view.offsets[start], view.offsets[end], entry.phrase, wordings))
+            elif not entry and (title := _TITLE.match(view.folded, start)):
+                end = title.end()
             start = end
         return found
 
