@@ -126,7 +126,7 @@ def _list_end(words: list[str], goes: list[bool], first: int, last_end: int, ann
             # What follows 公诉机关认为 is the story again, whatever papers it names.
             if index > first and _is(formulas.OPENER, one):
                 break
-        elif index > last_end and len(one) > _LONGEST_BARE_ITEM or len(one) > 4 * _LONGEST_BARE_ITEM:
+        elif (index > last_end and len(one) > _LONGEST_BARE_ITEM) or len(one) > 4 * _LONGEST_BARE_ITEM:
             break
         if index >= last_end >= first and stop <= index:
             break

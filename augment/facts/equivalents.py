@@ -43,7 +43,7 @@ class Equivalents:
                 self._by_opening[phrase.pieces[0][:2]].append((phrase, changes))
 
     def _uses(self, source: str, rewrite: str) -> Iterator[tuple[list[Place], list[Place], int]]:
-        """For each wording in use: where its phrase stands, where it stands, and how often one can have become the other."""
+        """For each wording in use: its phrase's places, its own, and how often one can have become the other."""
         openings = {*source, *map(str.__add__, source, source[1:])} & self._by_opening.keys()
         entries = [entry for opening in sorted(openings) for entry in self._by_opening[opening]]
         for phrase, wordings in sorted(entries, key=lambda entry: -sum(map(len, entry[0].pieces))):

@@ -6,6 +6,7 @@ repeats to the letter is read as that fact, unless what now touches it changes i
 
 import re
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 from augment.facts.find import find_parts
@@ -31,7 +32,7 @@ _CHANGES_VALUE = re.compile(
     f"[\\d{CHINESE_DIGITS}{LETTERS}{MASKS}百千万亿几数某甲乙丙丁戊己庚辛壬癸余多许左以约近概半第/／%％]"
 )
 # These stand between a qualifier and its sum (约合人民币300元), and a rewrite may drop them.
-_FILLER = re.compile("人民币|现金|价值|[为合计有重达]")
+_FILLER = re.compile("人民币|现金|价值|[为合计有重达牌]")
 _MASK = re.compile(f"[{MASKS}某]+")
 
 
@@ -129,10 +130,7 @@ def _is_altered(source: str, rewrite: str, mention: Mention, repeats: list[tuple
         inserted = rewrite[mention.end : mention.end + 2] == after[:2]
         if inserted or _CHANGES_VALUE.search(right):
             return True
-    return any(
-        re.search(r"\d", rewrite[one + len(fact.text) : other])
-        for (one, fact), (other, _) in zip(repeats, repeats[1:], strict=False)
-    )
+    return any(re.search(r"\d", rewrite[one + len(fact.text) : other]) for (one, fact), (other, _) in pairwise(repeats))
 
 
 def _prose(source: str, facts: list[Mention]) -> str:

@@ -38,7 +38,8 @@ _AFTER_ROLE = "(?:" + "|".join(f"(?<={role})" for role in _ROLES) + ")"
 
 _PLACE = (
     "[省市区县镇乡村街巷厂店校局]|[地处路](?![过经上理方罚])|[年月日天晚](?!某)|某?(?:公司|银行|小区|酒店|宾馆|医院|学校|大学|中学|小学|"
-    "单位|网吧|超市|商场|工地|工厂|饭店|旅[馆店社]|大厦|广场|网站|平台|部队|高校|企业|派出所|出租|品牌|有限|科技|会所|酒吧|部门)|[些个种人一]"
+    "单位|网吧|超市|商场|工地|工厂|饭店|旅[馆店社]|大厦|广场|网站|平台|部队|高校|企业|派出所|出租|品牌|有限|科技|会所|酒吧|部门)"
+    "|[些种]|个(?!人)|人(?!民币|身)|一(?![起直同行家伙次拳脚刀巴部辆案方])"
 )
 
 # Characters of given names. One that begins a common word is listed again below with what may not follow it.
@@ -64,17 +65,30 @@ _LAST = f"(?!{_BEGINS_A_WORD})[{''.join(sorted(set(_GIVEN) - set(_NEVER_LAST)))}
 _LISTED = "(?![等家处的后时前人款钱车手称说打伤死亡案方住店厂部内外上下某借送给和与及为是系妻父母子女买卖一二两三])[一-鿿](?=[、（(])"
 
 _D = f"[{DIGITS}]"
-_SERIAL = f"(?:(?:[1-9１-９]|{_D}{{2}}(?![次个名克岁部台张条年月日时]))(?![{DIGITS}万千百亿元余]|[.．]{_D}|[,，]{_D}{{3}}|[年月]{_D}|多[万元]))"
+_SERIAL = (
+    f"(?:(?:[1-9１-９]|{_D}{{2}}(?![次个名克岁部台张条年月日时]))(?![{DIGITS}万千百亿元余]|[.．]{_D}"
+    f"|[,，]{_D}{{3}}|[年月]{_D}|多[万元]))"
+)
 _STEM = "(?:(?!甲基|甲板|乙醇|丙烷|辛苦|丁某|辛某|己方|己有)[甲乙丙丁戊己庚辛壬癸])"
 _ANY_SURNAME = f"[{_SURNAMES}{_WORD_SURNAMES}]"
 _NO_NEW_NAME = f"(?!{_ANY_SURNAME}{_D}?[某×])"
-_TAIL = f"(?:{_STEM}{_SERIAL}?|{_SERIAL}(?:某|{_STEM})?|[A-Z](?![{LETTERS}{DIGITS}])|(?<!某某){_NO_NEW_NAME}(?:{_LAST}|{_LISTED}))?"
+_TAIL = (
+    f"(?:{_STEM}{_SERIAL}?|{_SERIAL}(?:某|{_STEM})?|[A-Z](?![{LETTERS}{DIGITS}])"
+    f"|(?<!某某){_NO_NEW_NAME}(?:{_LAST}|{_LISTED}))?"
+)
 _SIGNS = f"[{MASKS}]{{1,3}}+(?![{MASKS}{LETTERS}])"
 _SOMEONE = f"{_D}{{0,2}}某{{1,3}}+"
 
+# 从周某处 is a party's place, where 位于某处 and 树林某处 are just places.
+_SELDOM_A_WORD_END = (
+    "(?:[曾许叶范钟戴毛温伍莫马]|(?<![本上下一四])周|(?<![树山竹桂吉森园榆玉])林|(?<![提最])高|(?<!江)苏|(?<![农稻莆福盐])田|"
+    "(?<![其剩业])余|(?<!大)陆|(?<![路地河阶])段)"
+)
+
 MASKED_NAME = (
     f"(?:(?:{_COMPOUND}|[{_SURNAMES}])(?:{_SOMEONE}|{_D}?{_SIGNS}|[{_GIVEN}]某{{1,2}}+(?!{_PLACE}))"
-    f"|[{_WORD_SURNAMES}](?:{_SOMEONE}(?!{_PLACE}))"
+    f"|[{_WORD_SURNAMES}](?<![旁路河江海周]边)(?:{_SOMEONE}(?!{_PLACE}))"
+    f"|{_SELDOM_A_WORD_END}{_SOMEONE}(?=[处地路个人一])"
     f"|(?<![一-鿿])[{_RARE_SURNAMES}](?<![和从])(?:{_SOMEONE}(?!{_PLACE}))"
     f"|[周林高马曾许苏叶范田余钟陆戴毛龙段温伍莫]{_SIGNS}(?![罪{DIGITS}]|{_PLACE})"
     f"){_TAIL}"

@@ -45,6 +45,19 @@ class _Telling:
         edges = [start, *(edge for mention in mentions for edge in mention[:2]), end]
         return frozenset("".join(self.text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)))
 
+    def statements(self) -> Iterator[tuple[tuple[Value, ...], frozenset[str]]]:
+        """The facts and other characters of each clause. A date set off by a comma belongs to what follows it."""
+        dates: list[Value] = []
+        for clause, mentions in self.clauses().items():
+            words = self.words(clause, mentions)
+            if len(words) <= 3 and all(mention.kind in ("time", "number") for mention in mentions):
+                dates += _values(mentions)
+            else:
+                yield (*dates, *_values(mentions)), words
+                dates = []
+        if dates:
+            yield tuple(dates), frozenset()
+
     def neighbours(self) -> Iterator[tuple[int, str]]:
         """The index of each party that shares a clause with the next, and the words between the two."""
         for index, (one, other) in enumerate(pairwise(self.parties)):
@@ -116,10 +129,7 @@ def _keeps_order(old: _Telling, new: _Telling, kind: str) -> bool:
 
 def _only_clauses_moved(old: _Telling, new: _Telling) -> bool:
     """Whether each clause has the facts of the source's clause that its other words resemble most."""
-    before, after = (
-        [(tuple(_values(mentions)), telling.words(clause, mentions)) for clause, mentions in telling.clauses().items()]
-        for telling in (old, new)
-    )
+    before, after = list(old.statements()), list(new.statements())
     if sorted(values for values, _ in before) != sorted(values for values, _ in after):
         return False
     for values, words in set(after) - set(before):

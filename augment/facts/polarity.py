@@ -18,7 +18,13 @@ _SAID_OTHERWISE = {
     "未遂": re.compile("失败|落空"),
     "未果": re.compile("失败|落空"),
 }
-_OPPOSITES = {"非法": "合法", "不法": "合法", "不备": "有备", "不同": "相同", "无效": "有效", "无偿": "有偿"}
+_OPPOSITES = {
+    word: re.compile(f"(?<![不没无未])(?<!没有)(?:{opposite})")
+    for word, opposite in {
+        **{"非法": "合法", "不法": "合法", "不同": "相同", "无效": "有效", "无偿": "有偿"},
+        "不备": "有备|防备|注意|留神|留意",
+    }.items()
+}
 
 
 class _Side:
@@ -51,10 +57,20 @@ class _Side:
 
     def without(self, cue: Cue) -> str:
         """The words around a cue, as they would read if it were gone."""
-        return self.text[max(0, cue.start - 4) : cue.start] + self.after(cue, 2)
+        return _CLAUSE_END.split(self.text[max(0, cue.start - 4) : cue.start])[-1] + self.after(cue, 2)
+
+    def word(self, cue: Cue) -> str:
+        return self.text[cue.start : cue.end]
 
     def quote(self, cue: Cue) -> str:
-        return self.text[cue.start : cue.end] + self.after(cue, 4)
+        return self.word(cue) + self.after(cue, 4)
+
+    def unanswered(self, places: list[Place]) -> list[Place]:
+        """The places less those whose cues have all been answered: one 没有 cannot stand for two negations."""
+        held = ([cue for cue in self.cues if cue.start < end and start < cue.end] for start, end in places)
+        return [
+            place for place, cues in zip(places, held, strict=True) if not cues or any(c in self.open for c in cues)
+        ]
 
     def close(self, places: list[Place], count: int) -> None:
         """Closes the cues in `count` of the places, those with an open firm cue first."""
@@ -74,7 +90,7 @@ def check_polarity(source: str, rewrite: str, equivalents: Equivalents | None) -
 def _compare(old: _Side, new: _Side, equivalents: Equivalents | None) -> Iterator[Violation]:
     for size in (8, 4, 2):
         for one, other in _pair_by_words(old, new, size):
-            # 张某未到，李某到了 → 张某到了，李某未到: the same verb, but each text has the other's clause without the cue.
+            # 张某未到，李某到了 → 张某到了，李某未到: each text has the other's clause without the cue.
             was, now = old.without(one), new.without(other)
             if one.firm and was != now and _gains(old.text, new.text, was) and _gains(new.text, old.text, now):
                 yield _violation(one, f"{old.quote(one)} has moved to another clause")
@@ -82,7 +98,9 @@ def _compare(old: _Side, new: _Side, equivalents: Equivalents | None) -> Iterato
         return
     if equivalents is not None:
         for phrases, wordings, count in equivalents._uses(old.text, new.text):
-            if count > 0:
+            deleted = not wordings
+            phrases, wordings = old.unanswered(phrases), new.unanswered(wordings)
+            if (count := min(count, len(phrases), count if deleted else len(wordings))) > 0:
                 old.close(phrases, count)
                 new.close(wordings, count)
     _pair_by_place(old, new)
@@ -105,7 +123,7 @@ def _pair_by_words(old: _Side, new: _Side, size: int) -> Iterator[tuple[Cue, Cue
 
     def key(side: _Side, cue: Cue) -> tuple[str, str, str]:
         words = side.after(cue, size)
-        return cue.meaning, words, "" if cue.firm and words else side.text[cue.start : cue.end]
+        return cue.meaning, words, "" if cue.firm and words else side.word(cue)
 
     waiting: dict[tuple[str, str, str], deque[Cue]] = defaultdict(deque)
     for cue in new.open:
@@ -127,8 +145,13 @@ def _pair_by_place(old: _Side, new: _Side) -> None:
         nearest = bisect_left(starts, expected)
         for other in others[max(0, nearest - 4) : nearest + 4]:
             distance = abs(other.start - expected)
-            if one.meaning == other.meaning and (one.firm or other.firm) and distance <= 25 + len(new.text) // 10:
-                pairs.append((not (one.firm and other.firm), distance, one, other))
+            if one.meaning != other.meaning or distance > 25 + len(new.text) // 10:
+                continue
+            # A 非法 that both texts have answers itself, and so cannot excuse a 没有 beside it.
+            if (one.firm and other.firm) or old.word(one) == new.word(other):
+                pairs.append((0, distance, one, other))
+            elif one.firm or other.firm:
+                pairs.append((1, distance, one, other))
     for _, _, one, other in sorted(pairs):
         if one in old.open and other in new.open and not _has_moved(old, one, new, other):
             del old.open[one], new.open[other]
@@ -150,7 +173,7 @@ def _has_moved(old: _Side, one: Cue, new: _Side, other: Cue) -> bool:
 
 def _may_go(side: _Side, cue: Cue, other: _Side) -> bool:
     """Whether the other text can do without a cue that nothing in it answers."""
-    word = side.text[cue.start : cue.end]
+    word = side.word(cue)
     if cue.firm:
         return any(
             side.text.startswith(negative, cue.start)
@@ -163,4 +186,5 @@ def _may_go(side: _Side, cue: Cue, other: _Side) -> bool:
     # 趁其不备 may be reworded, but not left as 趁其备 or turned into 有备.
     bare = ("\n" + side.text[max(0, cue.start - 2) : cue.start])[-2:] + word[1:] + side.text[cue.end : cue.end + 1]
     stripped = _gains(side.text, "\n" + other.text, bare) and other.text.count(word) < side.text.count(word)
-    return not (stripped or _gains(side.text, other.text, _OPPOSITES.get(word, "")))
+    opposite = _OPPOSITES.get(word)
+    return not (stripped or (opposite and len(opposite.findall(other.text)) > len(opposite.findall(side.text))))
