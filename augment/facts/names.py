@@ -62,7 +62,10 @@ _BEGINS_A_WORD = (
 _NEVER_LAST = "家子一中有发才大小正天少立学月友爱新世花思"
 _LAST = f"(?!{_BEGINS_A_WORD})[{''.join(sorted(set(_GIVEN) - set(_NEVER_LAST)))}]"
 # Before an enumeration comma or a bracket, nearly any character is the end of the name.
-_LISTED = "(?![等家处的后时前人款钱车手称说打伤死亡案方住店厂部内外上下某借送给和与及为是系妻父母子女买卖一二两三])[一-鿿](?=[、（(])"
+_LISTED = (
+    "(?![等家处的后时前人款钱车手称说打伤死亡案方住店厂部内外上下某借送给和与及为是系妻父母子女买卖一二两三])"
+    "[一-鿿](?=[、（(])"
+)
 
 _D = f"[{DIGITS}]"
 _SERIAL = (
