@@ -1,15 +1,15 @@
 """A linear SVM over TF-IDF of character and word n-grams."""
 
 import warnings
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import safetensors.numpy
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from scipy.special import softmax
@@ -27,9 +27,8 @@ _TOLERANCE = 0.1  # liblinear's own default for this solver
 _SHARPNESS = 10.0
 _BATCH = 512
 
-_WEIGHTS_FILE = "model.skops"
-# The file holds plain arrays, so no type is trusted beyond skops's defaults.
-_TRUSTED: list[str] = []
+# Not skops: importing it imports torch.
+_WEIGHTS_FILE = "model.safetensors"
 
 _CARD = """# Linear charge classifier
 
@@ -99,10 +98,8 @@ class LinearClassifier:
         return softmax(np.concatenate(logits), axis=1)
 
     def save(self, folder: str | Path) -> None:
-        import skops.io  # slow to import, and a benchmark saves nothing
-
         model = self._model
-        arrays = {
+        arrays: dict[str, NDArray[Any]] = {
             "terms": model.tfidf.terms,
             "idf": model.tfidf.idf,
             "coefficients": model.coefficients,
@@ -113,24 +110,14 @@ class LinearClassifier:
         files = ["README.md", "config.json", _WEIGHTS_FILE]
         card = _CARD.format(charges=len(model.charges), terms=len(model.tfidf.terms), texts=model.texts)
         with atomic_folder(folder) as temporary:
-            skops.io.dump(arrays, temporary / _WEIGHTS_FILE, compression=zipfile.ZIP_DEFLATED, compresslevel=1)
+            (temporary / _WEIGHTS_FILE).write_bytes(safetensors.numpy.save(arrays))
             (temporary / "README.md").write_text(card, encoding="utf-8")
             Config(classifier="linear", files=files, charges=model.charges, settings=settings).write(temporary)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         config = read_config(Path(folder))
-        path = Path(folder) / _WEIGHTS_FILE
-        import skops.io
-
-        try:
-            arrays = skops.io.load(path, trusted=_TRUSTED)
-            terms, charges = len(arrays["terms"]), len(config.charges)
-            shapes = [arrays[name].shape for name in ("idf", "coefficients", "steps", "intercepts")]
-        except Exception as error:  # skops has no error of its own for a damaged file
-            raise InputError(f"the weights cannot be loaded: {' '.join(str(error).split())[:200]}", path) from None
-        if shapes != [(terms,), (terms, charges), (charges,), (charges,)]:
-            raise InputError("the weights do not fit the charges in config.json", path)
+        arrays = _read_arrays(Path(folder) / _WEIGHTS_FILE, len(config.charges))
         classifier = cls()
         classifier._fitted = _Model(
             config.charges,
@@ -147,6 +134,26 @@ class LinearClassifier:
         if self._fitted is None:
             raise RuntimeError("the classifier is not fitted; call fit() or load_classifier()")
         return self._fitted
+
+
+def _read_arrays(path: Path, charges: int) -> dict[str, NDArray[Any]]:
+    try:
+        arrays = safetensors.numpy.load(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"the weights cannot be read: {(error.strerror or str(error)).lower()}", path) from None
+    except (safetensors.SafetensorError, KeyError) as error:  # KeyError: a type that numpy lacks
+        raise InputError(f"the weights are damaged ({error})", path) from None
+    terms = arrays["terms"].size if "terms" in arrays else 0
+    expected = {
+        "terms": (terms,),
+        "idf": (terms,),
+        "coefficients": (terms, charges),
+        "steps": (charges,),
+        "intercepts": (charges,),
+    }
+    if not terms or {name: array.shape for name, array in arrays.items()} != expected:
+        raise InputError("the weights do not fit the charges in config.json", path)
+    return arrays
 
 
 def _weighted_rows(records: Iterable[Record]) -> dict[tuple[str, str], float]:
