@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 
 from charge_prediction.console import Encoding, LabelField, TextField, console, printable, run_app
-from charge_prediction.data.readers import ReadOptions, read_records
+from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
 from charge_prediction.data.record import Record
 from charge_prediction.data.writers import check_replaceable, refuse_overwrite
 from charge_prediction.errors import InputError
@@ -54,6 +54,7 @@ def train(
     check_replaceable(out)
     model = new_classifier(classifier)
     options = ReadOptions(text_field, label_field, encoding)
+    check_named_fields([corpus, unlabelled], options)
     records = list(read_records(corpus, options, labelled=True))
     others = _read_unlabelled(unlabelled, options)
     try:
@@ -79,7 +80,9 @@ def evaluate(
     from charge_prediction.tables import render_charges, render_results, warnings_of
 
     classifier = load_classifier(model)
-    records = list(read_records(test, ReadOptions(text_field, label_field, encoding), labelled=True))
+    options = ReadOptions(text_field, label_field, encoding)
+    check_named_fields([test], options)
+    records = list(read_records(test, options, labelled=True))
     figures = score([record.charges for record in records], classifier.predict(record.text for record in records))
     if as_json:
         typer.echo(json.dumps(figures, ensure_ascii=False).encode())
@@ -107,7 +110,9 @@ def predict(
     from charge_prediction.classifiers import load_classifier
 
     if source is not None and text is None:
-        records = read_records(source, ReadOptions(text_field, label_field, encoding))
+        options = ReadOptions(text_field, label_field, encoding)
+        check_named_fields([source], options)
+        records = read_records(source, options)
     elif source is None and text is not None:
         records = iter([Record(id="text", text=_checked(text))])
     else:
@@ -139,7 +144,9 @@ def benchmark(
     from charge_prediction.tables import render_results, warnings_of
 
     options = ReadOptions(text_field, label_field, encoding)
-    corpora = {name: list(read_records(path, options, labelled=True)) for name, path in _named_files(corpus).items()}
+    files = _named_files(corpus)
+    check_named_fields([*files.values(), test, unlabelled], options)
+    corpora = {name: list(read_records(path, options, labelled=True)) for name, path in files.items()}
     results = benchmark(
         corpora,
         list(read_records(test, options, labelled=True)),

@@ -49,7 +49,9 @@ def to_record(row: Any, options: ReadOptions, *, style: str, labelled: bool, nam
     }
     if isinstance(fields.get("origin"), dict) and "kind" in fields["origin"]:
         values["origin"] = fields.pop("origin")
-    carried = fields.pop("extra") if isinstance(fields.get("extra"), dict) else {}
+    # Where the two share a name, "extra" stays a field of its own, so that neither value is lost.
+    mergeable = isinstance(fields.get("extra"), dict) and not fields["extra"].keys() & (fields.keys() - {"extra"})
+    carried = fields.pop("extra") if mergeable else {}
     try:
         return Record.model_validate(values | {"extra": carried | fields})
     except ValidationError as error:
@@ -69,6 +71,12 @@ def as_fields(row: Any) -> dict[str, Any]:
             charge, text = text, charge
         return {"charge": charge, "text": text}
     raise InputError(f"a record is an object, a text or a [charge, text] pair, not {_kind(row)}")
+
+
+def has_field(fields: dict[str, Any], asked: str) -> bool:
+    names = list(_places(fields, nested=True))
+    wanted = field_names.plain(asked)
+    return any(field_names.plain(name) == wanted or name.endswith(f".{asked}") for name in names)
 
 
 def take_charges(fields: dict[str, Any], asked: str | None, *, required: bool) -> list[str]:

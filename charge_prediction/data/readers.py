@@ -1,13 +1,15 @@
 """Read records from a file, by its content and not by its name."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from charge_prediction.data import field_names
 from charge_prediction.data.charges import canonical, split_charges
-from charge_prediction.data.fields import ReadOptions, as_fields, take_charges, to_record
+from charge_prediction.data.fields import ReadOptions, as_fields, has_field, take_charges, to_record
 from charge_prediction.data.json_rows import json_rows, looks_like_json
 from charge_prediction.data.limits import MAX_RAW_RECORD
 from charge_prediction.data.record import Record
@@ -15,11 +17,12 @@ from charge_prediction.data.source import read_pieces, whole_lines
 from charge_prediction.data.table_rows import find_table, table_rows
 from charge_prediction.errors import InputError
 
-__all__ = ["ReadOptions", "read_labels", "read_records"]
+__all__ = ["ReadOptions", "check_named_fields", "read_labels", "read_records"]
 
 _DEFAULTS = ReadOptions()
 _HEAD = 1 << 15
 _LONGEST_LABEL = 60
+_LINE_OF_JSON = re.compile(r"""\{\s*(?:"|$)|\[\s*(?:$|\{|\[\s*(?:"|$)|"[^"]*",\s*")""")
 
 
 def read_records(
@@ -63,6 +66,29 @@ def read_labels(path: str | Path, options: ReadOptions = _DEFAULTS) -> set[str]:
     return labels
 
 
+def check_named_fields(paths: Iterable[str | Path | None], options: ReadOptions) -> None:
+    """Raise `InputError` if none of a command's inputs has a field that the user named.
+
+    Reading alone would hide a misspelt name, as it falls back on the usual ones. A pipe cannot be read twice, so it
+    is taken to have the field.
+    """
+    named = {"--text-field": options.text_field, "--label-field": options.label_field}
+    missing = {flag: name for flag, name in named.items() if name is not None}
+    first: tuple[Path, int, list[str]] | None = None
+    for path in (Path(path) for path in paths if path is not None):
+        found = next(_rows(path, options), None) if missing and path != Path("-") and path.is_file() else None
+        if found is None:
+            return
+        line, row = found
+        with _located(path, line):
+            fields = as_fields(row)
+        missing = {flag: name for flag, name in missing.items() if not has_field(fields, name)}
+        first = first or (path, line, list(fields))
+    if missing and first:
+        (flag, name), (path, line, names) = missing.popitem(), first
+        raise InputError(f"{flag} names {name!r}, which is not among {field_names.listed(names)}", path, line)
+
+
 def _rows(path: Path, options: ReadOptions) -> Iterator[tuple[int, Any]]:
     """Each row with the line it starts on: a JSON value, a table's row by column, or a line of plain text."""
     pieces = read_pieces(path, options.encoding)
@@ -89,7 +115,7 @@ def _plain_rows(lines: Iterator[str], path: Path) -> Iterator[tuple[int, str]]:
         blank = 0 if text else blank + len(line)
         if blank > MAX_RAW_RECORD:
             raise InputError("millions of blank lines stand here", path, number)
-        if text.startswith('{"'):
+        if _LINE_OF_JSON.match(text):
             raise InputError(f"this line is not JSON, though line {number} is", path, first or number)
         if text:
             first = first or number

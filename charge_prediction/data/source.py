@@ -18,7 +18,7 @@ from charge_prediction.errors import InputError
 _SAMPLE_BYTES = 1 << 16
 _PIECE = 1 << 16
 _ENCODINGS = ["utf_8", "gb18030", "utf_16"]
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_NOT_TEXT = re.compile("[\ud800-\udfff]")
 _OTHER_FORMATS = {
     b"PK\x03\x04": "an Excel workbook or a zip archive",
     b"\xd0\xcf\x11\xe0": "an Excel or Word file",
@@ -58,6 +58,8 @@ def read_pieces(path: Path, encoding: str | None) -> Iterator[str]:
             with io.TextIOWrapper(io.BufferedReader(stream), encoding, errors="surrogateescape") as text:
                 starts_line = True
                 while piece := text.readline(_PIECE):
+                    if "\0" in piece:
+                        raise InputError("a NUL stands here; if this is text, name its --encoding", path, line)
                     if _NOT_TEXT.search(piece):
                         raise UnicodeError
                     # Files joined with `cat` have byte order marks in the middle too.

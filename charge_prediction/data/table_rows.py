@@ -40,13 +40,15 @@ def find_table(head: str, asked: Iterable[str | None]) -> Table | None:
         if len(cells) > 1
         and _could_be_header(cells)
         and field_names.matching(cells, usual)
-        and all(len(below) > 1 for _, below in rows[index + 1 : index + 2])
+        # The row below has one cell if it is very long or its quotation mark is open, so a sure name is enough.
+        and (field_names.matching(cells, usual[:2]) or all(len(below) > 1 for _, below in rows[index + 1 : index + 2]))
     ]
     if named:
         # A title such as "罪名,2024" may stand above the header, which names more.
         return min(named, key=lambda table: (not field_names.matching(table.columns, usual[:3]), table.header_line))
-    for line, cells in _sample(head, _NO_DELIMITER)[:4]:
-        if _could_be_header(cells) and field_names.matching(cells, usual):
+    for index, (line, cells) in enumerate(_sample(head, _NO_DELIMITER)[:4]):
+        # Lower down, a word such as 正文 may be a line of plain text, and the lines above it are texts too.
+        if _could_be_header(cells) and field_names.matching(cells, usual[:1] if index else usual):
             return Table(_NO_DELIMITER, cells, line)
     return next(filter(None, (_unfamiliar_table(delimiter, rows) for delimiter, rows in samples.items())), None)
 
@@ -55,7 +57,12 @@ def table_rows(lines: Iterator[str], table: Table, path: Path) -> Iterator[tuple
     names = [name or str(number) for number, name in enumerate(table.columns, 1)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"the header repeats {field_names.listed(repeated)}; rename one", path, table.header_line)
-    reader = csv.reader(islice(lines, table.header_line, None), delimiter=table.delimiter, strict=True)
+    titles = csv.reader(list(islice(lines, table.header_line))[:-1], delimiter=table.delimiter)
+    for row in titles:
+        cells = [cell.strip() for cell in row]
+        if len(cells) == len(names) and sum(map(bool, cells)) > 1 and not _could_be_header(cells):
+            raise InputError(f"this row stands above the header on line {table.header_line}", path, titles.line_num)
+    reader = csv.reader(lines, delimiter=table.delimiter, strict=True)
     line = table.header_line + 1
     try:
         for row in reader:
@@ -92,7 +99,8 @@ def _names_a_charge(cells: list[str]) -> bool:
 def _unfamiliar_table(delimiter: str, rows: list[tuple[int, list[str]]]) -> Table | None:
     """A table whose columns have no usual name, or no name at all. It must not pass for plain text."""
     titles = next((index for index, (_, cells) in enumerate(rows[:3]) if sum(map(bool, cells)) > 1), None)
-    if titles is None:
+    # JSON Lines whose first line is broken has commas too.
+    if titles is None or any(cells[0].startswith('{"') for _, cells in rows):
         return None
     (line, first), *others = rows[titles:]
     # The last row may be cut short by the end of the sample.

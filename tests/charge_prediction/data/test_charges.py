@@ -1,0 +1,57 @@
+import pytest
+
+from charge_prediction.data.charges import canonical, known_charges, split_charges
+from charge_prediction.data.readers import read_labels
+from charge_prediction.data.record import Record
+
+DRUGS = "走私、贩卖、运输、制造毒品"
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        (" 盗窃罪 ", "盗窃"),
+        ("[走私、贩卖、运输、制造]毒品", DRUGS),
+        ("走私，贩卖，运输，制造毒品罪", DRUGS),
+        ("传授犯罪方法罪", "传授犯罪方法"),
+        ("包庇毒品犯罪分子", "包庇毒品犯罪分子"),
+        ("拒不执行[判决、裁定]", "拒不执行判决、裁定"),
+        ("无罪", "无罪"),
+        ("[my own]", "[my own]"),
+    ],
+)
+def test_canonical(label, name):
+    assert canonical(label) == name
+
+
+@pytest.mark.parametrize(
+    ("cell", "names"),
+    [
+        ("盗窃罪、诈骗罪", ["盗窃", "诈骗"]),
+        ("盗窃；诈骗|盗窃罪", ["盗窃", "诈骗"]),
+        (f"盗窃、{DRUGS}、诈骗", ["盗窃", DRUGS, "诈骗"]),
+        (f"['{DRUGS}', '盗窃']", [DRUGS, "盗窃"]),
+        ("盗窃;编造、传播谣言", ["盗窃", "编造、传播谣言"]),
+        ("theft, petty", ["theft, petty"]),
+        ("[]", []),
+    ],
+)
+def test_split_charges(cell, names):
+    assert split_charges(cell) == names
+
+
+def test_every_known_name_survives_alone_and_in_a_list():
+    assert len(known_charges()) == 204
+    for name in known_charges() - {"盗窃"}:
+        assert canonical(name) == canonical(name + "罪") == name
+        assert split_charges(f"{name}罪、盗窃罪") == [name, "盗窃"]
+
+
+def test_a_record_keeps_each_charge_once_in_order():
+    assert Record(id="a", text="甲", charges=["诈骗罪", "盗窃", "诈骗"]).charges == ["诈骗", "盗窃"]
+
+
+def test_cail_and_nccp_spellings_meet(data):
+    cail, nccp = read_labels(data / "legal/cail_charges.txt"), read_labels(data / "legal/nccp_a.json")
+    assert (len(cail), len(nccp), len(nccp - cail)) == (202, 129, 2)
+    assert cail | nccp == known_charges()
