@@ -46,9 +46,10 @@ def printable(text: str) -> str:
 
 def run_app(app: typer.Typer, errors: tuple[type[Exception], ...] = ()) -> None:
     """Run a command line. `errors`, `InputError` and wrong paths exit with 2 and one message; the rest with 1."""
+    mendable: tuple[type[Exception], ...] = (InputError, *errors)
     try:
         app()
-    except (InputError, *errors) as error:
+    except mendable as error:
         console.print(printable(f"error: {error}"))
         sys.exit(2)
     except OSError as error:
