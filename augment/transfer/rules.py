@@ -1,19 +1,20 @@
 """The rules engine: rewords a passage with the phrase lexicon, and no model."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 
 from augment.transfer.lexicon import Lexicon, Match
 from sc2_core.engine import Passage, Request
 from sc2_core.errors import StyleTransferError
 
-__all__ = ["RulesEngine"]
-
 # Most characters may stand twice in a row (公安局局长); these may not.
 _NEVER_DOUBLED = frozenset("了的地在把被就也都还又和与后时到给向从是他她着说用上里来去，、。；：")
 _LONGEST_WORD = 4
 # Two wordings this close are heard together.
 _NEAR = 8
+# Without the word between them these would read as one name or number (胡某3人民币5万元).
+_RUN_TOGETHER = re.compile(r"[\dA-Za-z×]\d")
 
 
 class RulesEngine:
@@ -56,7 +57,8 @@ class RulesEngine:
             original = text[match.start : match.end]
             # A repeat that the source has too is not ours to avoid.
             allowed = _stutters(text[max(0, match.start - _LONGEST_WORD) : match.start], original, ahead)
-            fluent = [wording for wording in match.wordings if _stutters(tail, wording, ahead) <= allowed]
+            clear = [wording for wording in match.wordings if wording or not _RUN_TOGETHER.match(tail[-1:] + ahead[:1])]
+            fluent = [wording for wording in clear if _stutters(tail, wording, ahead) <= allowed]
             fresh = [wording for wording in fluent if match.start - at > _NEAR or not _share_word(previous, wording)]
             previous = rng.choice(fresh or fluent or [original])
             yield match, previous
