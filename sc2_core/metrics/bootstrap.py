@@ -1,4 +1,4 @@
-"""A ratio of two sums, with a percentile bootstrap interval."""
+"""A ratio of two counts, with a percentile bootstrap interval."""
 
 from dataclasses import dataclass
 
@@ -14,15 +14,15 @@ class Ratio:
     """`value` is `count / total`. It and its interval are None where the total is 0."""
 
     value: float | None
-    count: float
-    total: float
+    count: int
+    total: int
     interval: tuple[float, float] | None
 
 
 def ratio(counts: ArrayLike, totals: ArrayLike, groups: ArrayLike, seed: int = 0) -> Ratio:
     """Each argument has an entry per item. The items of one group are not independent, so they are drawn together."""
     counts, totals = np.asarray(counts), np.asarray(totals)
-    count, total = counts.sum().item(), totals.sum().item()
+    count, total = int(counts.sum()), int(totals.sum())
     if not total:
         return Ratio(None, count, total, None)
     members = np.unique(np.asarray(groups), return_inverse=True)[1]
