@@ -55,6 +55,14 @@ def _residual_output(inputs: int, outputs: int) -> nn.Linear:
     return linear
 
 
+def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
+    if queries.is_cuda or not queries.requires_grad:
+        return functional.scaled_dot_product_attention(queries, keys, values, attn_mask=mask)
+    # On a CPU the fused kernel's backward pass in bf16 takes a third of a training step.
+    logits = (queries * queries.shape[-1] ** -0.5) @ keys.mT
+    return (logits if mask is None else logits.masked_fill(~mask, -torch.inf)).softmax(-1) @ values
+
+
 class Attention(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -69,7 +77,7 @@ class Attention(nn.Module):
         """`visible` is (batch or 1, queries or 1, keys)."""
         queries = rotation(self._split(self.query(states)))
         mask = None if visible is None else visible[:, None]
-        mixed = functional.scaled_dot_product_attention(queries, *keys_values, attn_mask=mask)
+        mixed = _attend(queries, *keys_values, mask)
         return self.output(mixed.transpose(1, 2).flatten(2))
 
     def _split(self, states: Tensor) -> Tensor:

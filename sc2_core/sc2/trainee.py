@@ -100,6 +100,7 @@ class Sc2Trainee(Trainee):
             for held_out in (False, True)
         }
         digest = hashlib.sha256(settings.model_dump_json(include={"model", "objectives", "noise"}).encode())
+        digest.update(ascii(tuple(slot_kinds)).encode())
         for style, corpus in corpora.items():
             digest.update(ascii((style, corpus.training)).encode())
         self._identity = digest.hexdigest()
