@@ -13,10 +13,10 @@ from charge_prediction.console import printable
 Figures = Mapping[str, Any]
 
 _FACTS = {
-    "numbers_invented": "Rewrites with a number altered or invented",
-    "digits_invented": "  with digits that the source lacks",
-    "parties_invented": "  with a party altered or invented",
-    "swapped": "  with facts swapped",
+    "numbers_invented": "Number altered or invented",
+    "digits_invented": "Digits that the source lacks",
+    "parties_invented": "Party altered or invented",
+    "swapped": "Facts swapped",
     "money_kept": "Sums of money kept",
     "parties_kept": "Parties kept",
 }
