@@ -38,7 +38,7 @@ class Rotation:
 
 
 def windows(states: Tensor, mask: Tensor, reach: int) -> Tensor:
-    """Each state joined with `reach` neighbours on either side, zeros past the ends: (batch, tokens, window * width)."""
+    """Each state joined with `reach` neighbours a side, zeros past the ends: (batch, tokens, window * width)."""
     padded = functional.pad(states * mask[..., None], (0, 0, reach, reach))
     return torch.cat([padded[:, offset : offset + states.shape[1]] for offset in range(2 * reach + 1)], -1)
 

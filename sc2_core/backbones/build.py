@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
+from safetensors import SafetensorError
 
 from sc2_core.backbones.base import Backbone
 from sc2_core.backbones.bert import BertBackbone, BertSettings
@@ -33,6 +34,8 @@ def new_backbone(
 
     try:
         architecture = AutoConfig.from_pretrained(settings.pretrained).to_dict()
+        if architecture["model_type"] != settings.kind:
+            raise ValueError(f"it is a {architecture['model_type']} model, not {settings.kind}")
         architecture.pop("_name_or_path", None)
         settings = settings.model_copy(update={"architecture": architecture})
         if isinstance(settings, BertSettings):
@@ -40,11 +43,13 @@ def new_backbone(
             bert = BertBackbone(settings, characters)
             bert.load_pretrained(settings, characters)
             return settings, bert, characters
-        tokenizer = _piece_tokenizer(settings, Path(str(cached_file(settings.pretrained, pieces.FILE))), slot_kinds, unit)
+        tokenizer = _piece_tokenizer(
+            settings, Path(str(cached_file(settings.pretrained, pieces.FILE))), slot_kinds, unit
+        )
         t5 = T5Backbone(settings, tokenizer.special)
         t5.load_pretrained(settings)
         return settings, t5, tokenizer
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         raise StyleTransferError(f"{settings.pretrained}: cannot load this pretrained model: {error}") from error
 
 

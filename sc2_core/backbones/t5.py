@@ -31,14 +31,16 @@ class T5Backbone(Backbone):
 
         super().__init__()
         config = T5Config.from_dict(settings.architecture | {"vocab_size": special.size})
-        self.shape = Shape(config.d_model, config.num_heads, config.d_ff)
+        # T5's heads need not divide its width (flan-t5-small has 6 in 512), but those of our layers must.
+        heads = max(count for count in range(1, config.num_heads + 1) if config.d_model % (2 * count) == 0)
+        self.shape = Shape(config.d_model, heads, config.d_ff)
         self.t5 = T5Model(config)
         # T5 1.0 scales its states and reads the embedding backwards; T5 1.1 has an output layer of its own.
         tied = settings.architecture.get("scale_decoder_outputs", config.scale_decoder_outputs)
         self.head = None if tied else nn.Linear(config.d_model, special.size, bias=False)
 
     def load_pretrained(self, settings: T5Settings) -> None:
-        """Takes every weight. The rows of `<SEN>` and the slots take the place of the sentinels, and start from them."""
+        """Takes every weight. The rows of `<SEN>` and the slots replace the sentinels, and start from them."""
         from transformers import T5ForConditionalGeneration
 
         pretrained = T5ForConditionalGeneration.from_pretrained(settings.pretrained, use_safetensors=True)
@@ -79,11 +81,10 @@ class _T5Decoding:
         self._cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
 
     def read(self, tokens: Batch) -> Scores:
+        embedded = tokens.embed(self._backbone.source_embedding)
         # By position: the cache's keyword differs between releases of transformers.
-        states = self._backbone.t5.decoder(
-            None, None, self._states, self._mask, tokens.embed(self._backbone.source_embedding), self._cache, True
-        ).last_hidden_state
-        return Scores(self._backbone.project(states))
+        output = self._backbone.t5.decoder(None, None, self._states, self._mask, embedded, self._cache, use_cache=True)
+        return Scores(self._backbone.project(output.last_hidden_state))
 
     def keep(self, rows: Tensor) -> None:
         self._states, self._mask = self._states[rows], self._mask[rows]

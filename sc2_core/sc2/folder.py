@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 import torch
+from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
@@ -60,5 +61,8 @@ def _read_description(folder: Path) -> Description:
         if version != FORMAT_VERSION:
             raise ValueError(f"its format is {version} and this release reads {FORMAT_VERSION}; upgrade to open it")
         return Description.model_validate(config)
+    except ValidationError as error:
+        causes = "; ".join(f"{'.'.join(map(str, cause['loc']))}: {cause['msg']}" for cause in error.errors())
+        raise StyleTransferError(f"{folder / CONFIG}: cannot be read: {causes}") from error
     except (ValueError, RecursionError) as error:
         raise StyleTransferError(f"{folder / CONFIG}: cannot be read: {error}") from error

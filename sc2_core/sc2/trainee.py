@@ -82,12 +82,17 @@ class Sc2Trainee(Trainee):
         super().__init__()
         if len(corpora) < 2:
             raise StyleTransferError("training needs corpora of at least two styles")
+        for style, corpus in corpora.items():
+            if not corpus.training or not corpus.validation:
+                raise StyleTransferError(f"the style {style!r} needs passages both to train and to validate on")
         if teacher is None and any("distil" in stage.objectives for stage in settings.training.stages):
             raise StyleTransferError("the objective distil needs a teacher")
         self.settings, self.corpora, self.teacher = settings, corpora, teacher
         torch.manual_seed(settings.training.seed)
         passages = chain.from_iterable(corpus.training for corpus in corpora.values())
-        completed, backbone, tokenizer = new_backbone(settings.model.backbone, passages, slot_kinds, settings.model.unit)
+        completed, backbone, tokenizer = new_backbone(
+            settings.model.backbone, passages, slot_kinds, settings.model.unit
+        )
         model = settings.model.model_copy(update={"backbone": completed})
         network = Sc2Model(model, backbone, tokenizer.special, len(corpora))
         self.objectives = Objectives(network, settings.objectives)
@@ -114,7 +119,8 @@ class Sc2Trainee(Trainee):
     def forward(self, stage: Stage, rng: random.Random, held_out: bool = False) -> tuple[Tensor, Terms]:
         steps: dict[str, Callable[[random.Random, int, bool], tuple[Tensor, Terms]]]
         steps = dict(zip(OBJECTIVES, (self._classify, self._denoise, self._distil, self._sc2), strict=True))
-        losses, logged = [], {}
+        losses = []
+        logged: Terms = {}
         for name, weight in stage.objectives.items():
             loss, terms = steps[name](rng, stage.batch_size, held_out)
             losses.append(weight * loss)
@@ -145,7 +151,9 @@ class Sc2Trainee(Trainee):
         noisy = [corrupt(text, rng.choice(texts), self.settings.noise, special, rng) for text in texts]
         # Told any source style, the model learns to write the one that it is asked for.
         told = [rng.randrange(len(self.corpora)) for _ in texts]
-        return self.objectives.supervised(self._batch(noisy), self._tensor(told), self._batch(texts), self._tensor(styles))
+        return self.objectives.supervised(
+            self._batch(noisy), self._tensor(told), self._batch(texts), self._tensor(styles)
+        )
 
     def _distil(self, rng: random.Random, count: int, held_out: bool) -> tuple[Tensor, Terms]:
         assert self.teacher
@@ -153,14 +161,18 @@ class Sc2Trainee(Trainee):
         pairs = [(encode(source), encode(target)) for source, target in self.teacher.pairs(rng, count, held_out)]
         # A wording with a character outside the vocabulary cannot be written; such a pair teaches copying instead.
         targets = [target if target.slots == source.slots else source for source, target in pairs]
-        style, wanted = (self._tensor([self.engine.styles.index(s)] * count) for s in (self.teacher.source, self.teacher.target))
+        style, wanted = (
+            self._tensor([self.engine.styles.index(s)] * count) for s in (self.teacher.source, self.teacher.target)
+        )
         return self.objectives.supervised(self._batch([pair[0] for pair in pairs]), style, self._batch(targets), wanted)
 
     def _sc2(self, rng: random.Random, count: int, held_out: bool) -> tuple[Tensor, Terms]:
         texts, styles = self._draw(rng, count, held_out)
         wanted = [(style + rng.randrange(1, len(self.corpora))) % len(self.corpora) for style in styles]
         examples = [_one_sentence(rng.choice(self._pools[held_out][style].items), rng) for style in wanted]
-        return self.objectives.sc2(self._batch(texts), self._tensor(styles), self._batch(examples), self._tensor(wanted), rng)
+        return self.objectives.sc2(
+            self._batch(texts), self._tensor(styles), self._batch(examples), self._tensor(wanted), rng
+        )
 
     def _draw(self, rng: random.Random, count: int, held_out: bool) -> tuple[list[Encoded], list[int]]:
         """Texts of similar length, from each style in turn, so that a small corpus is heard as often as a large one."""

@@ -79,7 +79,9 @@ class Tokenizer(ABC):
     def decode(self, ids: Sequence[int], slots: Sequence[str]) -> str:
         """`ids` holds no end token, and one slot token for each of `slots`."""
         fillings = iter(slots)
-        return "".join(next(fillings) if token >= self.special.first_slot else self._piece(token) for token in ids).strip()
+        return "".join(
+            next(fillings) if token >= self.special.first_slot else self._piece(token) for token in ids
+        ).strip()
 
     def _runs(self, passage: Passage) -> Iterator[tuple[str, int | None]]:
         """The passage in order, as text to spell (None) and text for a slot (its id)."""

@@ -83,7 +83,9 @@ class Trainee(nn.Module, ABC):
         """Writes the model as a user would load it."""
 
 
-def train(trainee: Trainee, settings: TrainingSettings, folder: Path, on_step: Callable[[int, Report | None], None]) -> None:
+def train(
+    trainee: Trainee, settings: TrainingSettings, folder: Path, on_step: Callable[[int, Report | None], None]
+) -> None:
     """Trains to the end, from the checkpoint in `folder` if there is one, and leaves the model there.
 
     A step's batches depend only on the seed and the step's number, so a resumed run equals an unbroken one.
@@ -140,7 +142,9 @@ class _Run:
             validating = self.step == last or self.step % settings.validate_every == 0
             if validating or self.step % settings.log_every == 0:
                 seconds = round(time.monotonic() - since, 2)
-                report = Report(self.step, stage.name, seconds, _means(recent), *self._validate(stage) if validating else ())
+                report = Report(
+                    self.step, stage.name, seconds, _means(recent), *self._validate(stage) if validating else ()
+                )
                 with (self.folder / LOG).open("a", encoding="utf-8") as log:
                     log.write(json.dumps(asdict(report), ensure_ascii=False) + "\n")
                 recent, since = [], time.monotonic()
@@ -160,7 +164,8 @@ class _Run:
         if not loss.isfinite():
             raise FloatingPointError(f"the loss is {loss.item()} at step {self.step + 1}; lower the learning rate")
         self.accelerator.backward(loss)
-        self.accelerator.clip_grad_norm_(self.trainee.parameters(), 1.0)
+        if not self.accelerator.clip_grad_norm_(self.trainee.parameters(), 1.0).isfinite():
+            raise FloatingPointError(f"the gradient is not finite at step {self.step + 1}; lower the learning rate")
         for optimizer in optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = rate

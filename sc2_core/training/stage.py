@@ -32,7 +32,7 @@ class Stage(Settings):
         return self.learning_rate * min(1.0, rising, falling)
 
     def optimizers(self, module: nn.Module) -> list[Optimizer]:
-        """Adam for every parameter that is not frozen; with `muon`, Muon (Jordan et al. 2024) takes the hidden matrices."""
+        """Adam for all that is not frozen; with `muon`, Muon (Jordan et al. 2024) takes the hidden matrices."""
         learning = [parameter for parameter in module.parameters() if parameter.requires_grad]
         if self.optimizer == "adam":
             return [torch.optim.Adam(learning, self.learning_rate, fused=True)]

@@ -44,6 +44,13 @@ def test_a_row_is_the_same_alone_and_in_a_batch(trainee, passages, batch_of, ord
         assert_close(together, outputs(trainee, batch_of(trainee, [passages[index]]), styles[index, None])[0])
 
 
+def test_attention_for_training_equals_attention_for_inference(trainee, passages, batch_of):
+    source, styles = batch_of(trainee, passages), torch.tensor([0, 1, 1])
+    with torch.no_grad():
+        inference = outputs(trainee, source, styles)
+    assert_close(outputs(trainee, source, styles), inference)
+
+
 def test_every_loss_is_the_same_with_more_padding_and_in_another_order(new_trainee, passages, batch_of):
     trainee = new_trainee(objectives={"swap_probability": 0, "entropy_threshold": 0.69})
     source, style = batch_of(trainee, passages), torch.tensor([0, 1, 1])
