@@ -2,6 +2,7 @@
 
 import typer
 
+from augment.cli.evaluate import evaluate, train_judge
 from augment.cli.train import train
 from augment.cli.transfer import transfer
 from charge_prediction.console import run_app
@@ -13,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (train, transfer):
+for command in (train, transfer, evaluate, train_judge):
     app.command()(command)
 
 

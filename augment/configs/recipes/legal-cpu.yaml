@@ -3,9 +3,9 @@ about: >
   copy head. The recipe is ours, not the paper's: it denoises both styles, distils a teacher made of rewrite rules and
   model-written pairs, and ends with SC2's own losses beside the teacher's.
 model:
-  backbone: {kind: compact}
+  backbone: {kind: compact, width: 192, hidden: 512}
   unit: clause
-  weigher_scale: 0.004
+  weigher_scale: 0.005
   fusion_layers: 1
 objectives: {style_weight: 0.05}
 sampling: {min_p: 0.3, retry_min_p: 0.3}
