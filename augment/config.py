@@ -26,7 +26,8 @@ def read_config(path: Path, schema: type[_Config]) -> _Config:
     try:
         return schema.model_validate(yaml.safe_load(path.read_bytes()))
     except yaml.MarkedYAMLError as error:
-        raise InputError(f"not YAML: {error.problem}", path, error.problem_mark and error.problem_mark.line + 1) from None
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise InputError(f"not YAML: {error.problem}", path, line) from None
     except yaml.YAMLError:
         raise InputError("not YAML text; save it as UTF-8", path) from None
     except ValidationError as error:

@@ -2,7 +2,10 @@
 
 import typer
 
+from augment.cli.benchmark import benchmark
 from augment.cli.evaluate import evaluate, train_judge
+from augment.cli.hybrid import build_hybrid
+from augment.cli.run import run
 from augment.cli.train import train
 from augment.cli.transfer import transfer
 from charge_prediction.console import run_app
@@ -14,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (train, transfer, evaluate, train_judge):
+for command in (run, transfer, build_hybrid, evaluate, train, train_judge, benchmark):
     app.command()(command)
 
 

@@ -50,3 +50,6 @@ GlossaryFiles = Annotated[
 NoBundledGlossary = Annotated[
     bool, typer.Option("--no-bundled-glossary", help="Use only the files of --glossary-file.")
 ]
+GlossaryWeight = Annotated[
+    float, typer.Option("--glossary-weight", metavar="W", min=0, max=1e6, help="How many texts such a row counts as.")
+]

@@ -8,7 +8,7 @@ import typer
 from augment.cli import options
 from augment.cli.progress import progress_bar
 from charge_prediction.console import Encoding, LabelField, TextField, console, printable
-from charge_prediction.data.readers import ReadOptions
+from charge_prediction.data.readers import ReadOptions, check_named_fields
 from charge_prediction.data.writers import refuse_overwrite
 from charge_prediction.errors import InputError
 
@@ -41,7 +41,12 @@ def train(
         if not style or not name:
             raise InputError(f"--corpus {entry}: write STYLE=FILE, as in plls=cail.jsonl")
         files.setdefault(style, []).append(Path(name).expanduser())
-    refuse_overwrite([out], [path for paths in files.values() for path in paths])
+    inputs, reading = (
+        [path for paths in files.values() for path in paths],
+        ReadOptions(text_field, label_field, encoding),
+    )
+    refuse_overwrite([out], inputs)
+    check_named_fields(inputs, reading)
     recipe = read_config(config_path(config, "recipes"), Recipe)
     if steps:
         recipe = recipe.model_copy(update={"training": recipe.training.lasting(steps)})
@@ -53,7 +58,7 @@ def train(
             if report and report.validation:
                 _print_validation(report)
 
-        train_model(recipe, files, out, ReadOptions(text_field, label_field, encoding), lexicon, on_step)
+        train_model(recipe, files, out, reading, lexicon, on_step)
     console.print(printable(f"The model is in {out}, and every loss in its log.jsonl."))
 
 

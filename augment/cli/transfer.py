@@ -9,7 +9,7 @@ import typer
 from augment.cli import options
 from augment.cli.progress import progress_bar
 from charge_prediction.console import Encoding, LabelField, TextField, console, printable
-from charge_prediction.data.readers import ReadOptions, read_records
+from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
 from charge_prediction.data.writers import refuse_overwrite, write_records
 
 
@@ -42,7 +42,9 @@ def transfer(
     from augment.transfer.tally import Tally
 
     refuse_overwrite([out], [input, model or BUNDLED_MODEL, *(phrases or ())])
-    records = islice(read_records(input, ReadOptions(text_field, label_field, encoding)), limit)
+    reading = ReadOptions(text_field, label_field, encoding)
+    check_named_fields([input], reading)
+    records = islice(read_records(input, reading), limit)
     choice = EngineChoice(engine, model, phrases or (), not no_bundled_phrases)
     rewrites = stream.transfer(records, choice, TransferSettings(to, source, variants, seed, keep_boilerplate), workers)
     tally = Tally()

@@ -9,8 +9,8 @@ from sc2_core.settings import Settings
 class TeacherSettings(Settings):
     """The shares of the teacher's batches; the rest are court passages as they stand."""
 
-    spliced: float = Field(0.45, ge=0, le=0.8)
-    written: float = Field(0.04, ge=0, le=0.2)
+    spliced: float = Field(default=0.45, ge=0, le=0.8)
+    written: float = Field(default=0.04, ge=0, le=0.2)
 
 
 class Recipe(Sc2Settings):

@@ -15,7 +15,7 @@ BUNDLED_MODEL = Path(__file__).parent.parent / "assets" / "model"
 
 @dataclass(frozen=True)
 class EngineChoice:
-    """`engine` is `sc2` or `rules`. The phrases drive the rules engine, and tell the guard which negations are equal."""
+    """`engine` is `sc2` or `rules`. The phrases drive the rules, and tell the guard which negations are equal."""
 
     engine: str = "sc2"
     model: Path | None = None

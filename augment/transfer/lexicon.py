@@ -4,14 +4,13 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple, Self
 
-import jieba
-
 from augment.transfer.phrase_file import SYMBOL, SYMBOLS, Condition, Entry, fold, read_entries
+from charge_prediction.segmenter import words_of
 from sc2_core.engine import Passage
 
 _BUNDLED = Path(__file__).parent.parent / "assets" / "phrases"
@@ -51,7 +50,7 @@ class _View:
 
     @cached_property
     def boundaries(self) -> set[int]:
-        return set(accumulate(map(len, _segmenter().cut(self.folded, HMM=False)), initial=0))
+        return set(accumulate(map(len, words_of(self.folded)), initial=0))
 
     def locate(self, condition: Condition, index: int) -> tuple[str, int]:
         """The text that a condition reads, and `index` in it. One without marks may look inside facts."""
@@ -137,15 +136,6 @@ class Lexicon:
                     if view.admits(entry, start, end):
                         return end, entry
         return start + 1, None
-
-
-@cache
-def _segmenter() -> jieba.Tokenizer:
-    # Our own, so that words added to jieba elsewhere change nothing; `initialize` would log and write a cache file.
-    segmenter = jieba.Tokenizer()
-    segmenter.FREQ, segmenter.total = segmenter.gen_pfdict(segmenter.get_dict_file())
-    segmenter.initialized = True
-    return segmenter
 
 
 def _group(paths: Iterable[Path]) -> dict[str, list[Entry]]:

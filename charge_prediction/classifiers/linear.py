@@ -20,7 +20,7 @@ from charge_prediction.data.record import Record
 from charge_prediction.data.writers import atomic_folder
 from charge_prediction.errors import InputError
 
-_COST = 0.1
+_COST = 0.5
 _MAX_TERMS = 150_000
 _WORD_SCALE = 1.0
 _TOLERANCE = 0.1  # liblinear's own default for this solver

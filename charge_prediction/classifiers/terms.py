@@ -1,15 +1,14 @@
 """The terms of a text: its character and jieba word 1-2-grams, hashed. A word term's hash is odd."""
 
 import unicodedata
-import warnings
 import zlib
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from charge_prediction.ngrams import Hashes, code_points, hash_ngrams
+from charge_prediction.segmenter import words_of
 
 _ODD = np.uint32(1)
 
@@ -27,19 +26,5 @@ def count_terms(text: str) -> tuple[Hashes, NDArray[np.float32]]:
 # Cutting is the slow step, and a benchmark meets the same texts in each condition.
 @lru_cache(maxsize=1 << 15)
 def _words(text: str) -> Hashes:
-    # The HMM mostly finds people's names, at twice the cost.
-    words = _tokenizer().cut(text, HMM=False)
+    words = words_of(text)
     return np.array([zlib.crc32(word.encode(errors="surrogatepass")) for word in words if word != " "], np.uint32)
-
-
-@cache
-def _tokenizer() -> Any:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # jieba imports pkg_resources, and has escapes that Python now warns of
-        import jieba
-
-    # Its own initialize() logs, and unmarshals a cache that anyone may have put in the temporary folder.
-    tokenizer = jieba.Tokenizer()
-    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
-    tokenizer.initialized = True
-    return tokenizer

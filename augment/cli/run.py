@@ -1,0 +1,73 @@
+"""`augment run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from augment.cli import options
+from augment.cli.hybrid import chosen_glossary, labels_file
+from augment.cli.progress import progress_bar
+from augment.hybrid.corpus import Mix
+from augment.hybrid.selection import wanted_labels
+from charge_prediction.console import Encoding, LabelField, TextField, console, printable
+from charge_prediction.data.readers import ReadOptions, check_named_fields
+from charge_prediction.data.writers import refuse_overwrite
+from charge_prediction.errors import InputError
+
+
+def run(
+    out: options.OutFolder,
+    plls: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Court facts with their charges.", show_default="a small sample")
+    ] = None,
+    lay: options.Lay = None,
+    test: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Other lay texts with charges, to score on.")
+    ] = None,
+    unlabelled: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lay texts without charges; they show which words are common.")
+    ] = None,
+    labels: options.Labels = None,
+    per_charge: options.PerCharge = 40,
+    model: options.Model = None,
+    engine: options.EngineName = "sc2",
+    variants: options.Variants = 1,
+    seed: options.Seed = 0,
+    workers: options.Workers = 1,
+    keep_boilerplate: options.KeepBoilerplate = False,
+    phrases: options.Phrases = None,
+    no_bundled_phrases: options.NoBundledPhrases = False,
+    lay_weight: options.LayWeight = Mix.lay_weight,
+    glossary: options.UseGlossary = True,
+    glossary_file: options.GlossaryFiles = None,
+    no_bundled_glossary: options.NoBundledGlossary = False,
+    glossary_weight: options.GlossaryWeight = Mix.glossary_weight,
+    text_field: TextField = None,
+    label_field: LabelField = None,
+    encoding: Encoding = None,
+) -> None:
+    """The whole job: rewrite, build the hybrid corpus, train a classifier, and score it beside its controls."""
+    from augment import run as job
+    from augment.transfer.engines import EngineChoice
+    from augment.transfer.rewriter import TransferSettings
+    from charge_prediction.tables import render_results
+
+    if not plls and (lay or test or unlabelled):
+        raise InputError("--lay, --test and --unlabelled need --plls; with no files at all, the sample is used")
+    inputs = (
+        job.Inputs(plls, lay, test, unlabelled, ReadOptions(text_field, label_field, encoding)) if plls else job.SAMPLE
+    )
+    refuse_overwrite([out / name for name in job.OUTPUTS], [labels_file(labels), *(glossary_file or ())])
+    check_named_fields(inputs.paths, inputs.options)
+    examples = inputs.labelled(inputs.lay)
+    entries = chosen_glossary(glossary, glossary_file, no_bundled_glossary)
+    mix = Mix(wanted_labels(labels, examples, inputs.options), per_charge, lay_weight, entries, glossary_weight, seed)
+    choice = EngineChoice(engine, model, phrases or (), not no_bundled_phrases)
+    settings = TransferSettings(variants=variants, seed=seed, keep_boilerplate=keep_boilerplate)
+    with progress_bar() as show:
+        results = job.run(job.Job(inputs, examples, mix, choice, settings, workers), out, show)
+    if results["conditions"]:
+        Console().print(render_results(results))
+    console.print(printable("\n".join([*results["notes"], f"The report is {out / 'report.html'}"])))
