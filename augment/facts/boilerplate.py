@@ -102,7 +102,28 @@ def _judge(sentence: list[_Clause], listing: bool) -> tuple[list[bool], bool]:
                 open_list = stop == len(words) and last_end < index
             index = max(index, stop - 1)
         index += 1
+    _judge_remnants(words, goes)
     return goes, open_list
+
+
+def _judge_remnants(words: list[str], goes: list[bool]) -> None:
+    """Adds to `goes` the arguments and requests, then whatever would be left hanging without them."""
+    last_amends = max((index for index, one in enumerate(words) if formulas.AMENDS.search(one)), default=-1)
+    arguing = False
+    for index, one in enumerate(words):
+        if _is(formulas.OPENER, one) and index and not formulas.COUNSEL.match(words[index - 1][:_LONGEST_FORMULA]):
+            arguing = False
+        arguing = arguing or (index > last_amends and bool(formulas.COUNSEL.match(one[:_LONGEST_FORMULA])))
+        goes[index] |= (
+            arguing
+            or (_is(formulas.VERDICT, one) and not formulas.AMENDS.search(one))
+            or (index > 0 and goes[index - 1] and _is(formulas.SEQUEL, one))
+        )
+    for index in reversed(range(len(words) - 1)):
+        goes[index] |= goes[index + 1] and _is(formulas.LINK, words[index])
+    last = max((index for index, going in enumerate(goes) if not going), default=len(words))
+    if last < len(words) - 1 and formulas.UNFINISHED.search(words[last][-20:]):
+        goes[last + 1] = False
 
 
 def _list_end(words: list[str], goes: list[bool], first: int, last_end: int, announced: bool) -> tuple[int, bool]:
@@ -144,7 +165,10 @@ def _spans(sentence: list[_Clause], goes: list[bool]) -> Iterator[Place]:
         first, last = sentence[indices[0]], sentence[indices[-1]]
         if not going:
             for index in indices:
-                if size := _opener_size(sentence[index].words):
+                words = sentence[index].words
+                # After a clause of the story, 认为 tells what one of its people thought.
+                bare = formulas.BARE_OPINION.match(words) if index == 0 or goes[index - 1] else None
+                if size := _opener_size(words) or (bare.end() if bare else 0):
                     start = sentence[index].stop - len(sentence[index].words)
                     yield start, start + size
         elif first is sentence[0] or last is not sentence[-1]:

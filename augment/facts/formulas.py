@@ -15,7 +15,8 @@ _SAME = f"(?:{_FOUND}|{_OFFICE}{_ALLEGES})的?[事实和及、证据]{{2,6}}与{
 
 OPENER = re.compile(
     f"(?:{_OFFICE}?{_ALLEGES}(?:[并及、]?{_FOUND})?|{_FOUND}|{_COURT}经?(?:审理)?(?:查明)?认定){_THE_FACTS}"
-    f"|{_OFFICE}(?:据此|起诉书?|因此)?(?:认为|认定|诉称)|(?:据此)?(?:起诉书?|指控)?认为|经{_COURT}?审理|{_SAME}"
+    f"|{_OFFICE}(?:据此|起诉书?|因此)?(?:认为|认定|诉称)|(?:[并且]|同时|据此|因此){{0,2}}(?:起诉书?|指控|该院)?认为"
+    f"|经{_COURT}?审理|{_SAME}"
 )
 # The same words where no mark parts them from the story.
 RUN_ON_OPENER = re.compile(
@@ -44,6 +45,7 @@ EVIDENCE_LEAD = re.compile(
     f"|(?:{_SOME}{{0,16}}(?:公诉机关|公诉人|检察院|检察机关){_SOME}{{0,18}}?|并|且|并当庭|同时|当庭)(?:向本院|向法庭|随案)?"
     f"(?:提供|提交|出示|宣读|移送|列举|举证|举出)(?={_SOME}*(?:证据|证言|供述|陈述|笔录|书证|材料)){_SOME}*"
     f"|(?:{_OFFICE}|认定|据以|指控|提供){_SOME}{{0,24}}的证据(?:还?有|如下|为)(?![效关误力]){_SOME}*"
+    f"|(?:所举|列举|出示|提交|提供)的?证据(?:有|包括){_SOME}*|并?(?:当庭)?宣读了证{_SOME}*"
     f"|(?:{_ABOVE}|原[审判]{_SOME}{{0,6}}的)(?:犯罪)?事实{_SOME}{{0,8}}有{_SOME}*"
 )
 # A list without an announcement needs both its 有 and its closing words.
@@ -81,3 +83,43 @@ EVIDENCE_REMARK = re.compile(
     f"(?:{_ABOVE}|这些)证据{_SOME}{{0,20}}|[并且]?均?已?经过?(?:庭审|当庭|法庭){_SOME}{{0,12}}|{_SOME}{{0,8}}(?:来源合法|相互印证|客观真实)"
     f"|(?:予以|以|足以)?(?:证实|证明|佐证)(?:{_CHARGE})?|{_ACCUSED}[亦均也]供认不讳"
 )
+
+# The verb of an opinion whose holder has been cut or was never named.
+BARE_OPINION = re.compile(r"(?:[并且]|同时|据此|因此){0,2}(?:认为|认定|指控)(?=被告人|被告单位|上诉人|[^\W\d]{1,2}某)")
+_LEAD = f"(?:{_OFFICE}?{_SO}(?:同时)?(?:认为|认定|指控))?"
+_WHO = f"(?:{_ACCUSED}|其|[^\\W\\d]{{1,2}}某{{1,2}}.?)"
+_MAY = "(?:依法|可以?|应当?|酌情|酌定|予以|给予|[均并且故亦还也]|请求?|建议|要求|希望|法[庭院]|本院){0,6}"
+_LENIENCY = "(?:从轻|减轻|从重|从宽|免除|免予)"
+_BY_LAW = f"(?:根据|依照|依据|按照|适用){_LAW}"
+# Conclusions, sentencing requests and pleas.
+VERDICT = re.compile(
+    f"{_LEAD}{_SO}{_WHO}?(?:[的之]?(?:上述)?行为)?{_SO}"
+    f"(?:构成了?(?:{_SOME}{{0,30}}罪|×+)|触犯了?(?:我国)?(?:{_LAW}|刑[法律]))"
+    f"|(?=.{{0,30}}(?:认定|认为)){_LEAD}{_WHO}犯{_SOME}{{1,30}}[罪×]"
+    f"|{_MAY}(?:对{_WHO})?{_MAY}(?:{_BY_LAW}|比照既遂犯)?(?:对{_WHO})?{_MAY}"
+    f"(?:{_LENIENCY}(?:(?:或者?|、){_LENIENCY}){{0,2}}(?:刑事)?(?:处罚|判处)|(?:实行)?数罪并罚)"
+    f"|{_SO}(?:对{_WHO})?{_MAY}(?:{_BY_LAW}|以{_SOME}{{0,30}}?[罪×])(?:对{_WHO})?(?:予以|进行)?(?:定罪)?(?:量刑|处罚|惩处|判处)"
+    f"|{_MAY}对{_WHO}(?:予以惩处|定罪处罚|定罪量刑)|对{_ACCUSED}进行处罚"
+    f"|{_OFFICE}?(?:同时)?{_SO}建议(?={_SOME}*(?:判处|量刑|缓刑|{_LENIENCY})){_SOME}*"
+    f"|(?:{_OFFICE}|[并且]|同时|判处){_SOME}{{0,50}}量刑建议书?|综合考虑{_SOME}{{0,40}}(?:情节|性质|危害|后果|态度|表现|程度)等?"
+    "|并处(?:或者单处)?罚金的刑罚|依法应予惩处"
+    f"|{_SO}{_WHO}?{_SO}对于?{_CHARGE}(?:[及和与、]|的|罪名|证据|量刑建议|适用程序){{0,9}}[均亦]?(?:无|没有|不持)异议"
+    "(?:[且并]签字具结)?|[且并]?已?签字具结|足[资已以](?:认定|确认)|诉至本院|特?提请(?:法院|依法审判)"
+)
+# Parts of a request or plea that may be narrative elsewhere; cut only straight after a formula.
+SEQUEL = re.compile(
+    f"[并且]?(?:[并单]?处罚金|(?:可以?)?(?:适用|宣告)(?:缓刑|×+)|自愿认罪(?:认罚)?|亦?(?:无|未提出)辩解)|同意适用{_SOME}{{2,4}}程序"
+    "|判处×+|并处或者单处罚金"
+)
+# Words that only lead up to a formula.
+LINK = re.compile(
+    f"[据因为对]此(?:指控)?|综上(?:所述)?|故|在?(?:庭审|开庭审理|审理)(?:过程)?中|{_ABOVE}(?:情节|证据)"
+    f"|{_OFFICE}?为证[明实]{_CHARGE}|{_OFFICE}"
+)
+# A clause that is no sentence without the one after it.
+UNFINISHED = re.compile("(?:经[^，]{0,12}(?:传唤|通知)后?|[到归]案后|案发后)$")
+COUNSEL = re.compile(
+    f"(?:{_WHO}[的及]?)?其?(?:指定)?辩护人[\\w×]{{0,4}}?(?:认为|辩称|辩护称|提出|的?(?:主要)?辩护意见)"
+)
+# Surrender and restitution stay, whoever tells of them.
+AMENDS = re.compile("自首|投案|退[赃赔还缴回]|赔偿|谅解")
