@@ -5,11 +5,13 @@ It sees text only, never a charge.
 
 import hashlib
 import random
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from augment.facts.find import find_facts
 from augment.recipes.recipe import TeacherSettings
@@ -24,8 +26,15 @@ from sc2_core.training.sampling import ByLength
 _PAIRS = Path(__file__).parent.parent / "assets" / "pairs.tsv"
 # A phrase is drawn in proportion to its count to this power, so that rare ones are learned in a short run.
 _FLATTENING = 0.3
-_SPLICED_LENGTH = 56
-_LONGEST_CLAUSE = 48
+_SPLICED_LENGTH = 80
+_KEPT = 0.7
+
+
+class _Place(NamedTuple):
+    """A passage's clauses, and which of them holds a phrase."""
+
+    clauses: list[Passage]
+    number: int
 
 
 class LexiconTeacher:
@@ -46,37 +55,45 @@ class LexiconTeacher:
             passages = self._validation.draw(rng, count)
         elif luck < self._settings.written:
             return self._written.draw(rng, count)
-        elif luck < self._settings.written + self._settings.spliced and self._clauses[0]:
+        elif luck < self._settings.written + self._settings.spliced and self._places[0]:
             passages = [self._spliced(rng) for _ in range(count)]
         else:
             passages = self._training.draw(rng, count)
         return [(passage, _aligned(passage, self._rules.apply(passage, rng))) for passage in passages]
 
     @cached_property
-    def _clauses(self) -> tuple[list[list[Passage]], list[float]]:
-        """For each phrase the training clauses that hold it, and the phrases' cumulative weights."""
-        by_phrase: dict[str, list[Passage]] = defaultdict(list)
+    def _places(self) -> tuple[list[list[_Place]], list[float]]:
+        """For each rewording the places where training passages call for it, and their cumulative weights."""
+        by_rewording: dict[tuple[str, str], list[_Place]] = defaultdict(list)
         for passage in self._training.items:
-            matches = self._lexicon.matches(passage)
-            for start, end in pairwise([0, *unit_ends(passage.text, passage.protected, "clause")]):
-                phrases = [match.phrase for match in matches if start <= match.start and match.end <= end]
-                if phrases and end - start <= _LONGEST_CLAUSE:
-                    clause = excerpt(passage.text, passage.protected, start, end)
-                    for phrase in phrases:
-                        by_phrase[phrase].append(clause)
-        groups = list(by_phrase.values())
+            ends = unit_ends(passage.text, passage.protected, "clause")
+            clauses = [excerpt(passage.text, passage.protected, *span) for span in pairwise([0, *ends])]
+            for match in self._lexicon.matches(passage):
+                # One phrase has several entries, told apart by their wordings unless these hold a fact.
+                key = match.phrase, "" if "{" in match.phrase else match.wordings[0]
+                by_rewording[key].append(_Place(clauses, bisect_right(ends, match.start)))
+        groups = list(by_rewording.values())
         return groups, list(accumulate(len(group) ** _FLATTENING for group in groups))
 
     def _spliced(self, rng: random.Random) -> Passage:
-        """Clauses of several facts in a row. The rules reword the result, so the pair is still a true one."""
-        groups, weights = self._clauses
-        text, spans = "", []
-        for group in rng.choices(groups, cum_weights=weights, k=10):
-            clause = rng.choice(group)
-            if len(text) + len(clause.text) <= _SPLICED_LENGTH:
-                spans += [Span(s.start + len(text), s.end + len(text), s.kind) for s in clause.protected]
-                text += clause.text
-        return Passage(text, tuple(spans))
+        """A passage with some clauses taken out and others put in, so that a rare rule is met in many settings.
+
+        The rules reword the result, so the pair is still a true one.
+        """
+        groups, weights = self._places
+        anchor, *others = (rng.choice(group) for group in rng.choices(groups, cum_weights=weights, k=6))
+        clauses = [clause for n, clause in enumerate(anchor.clauses) if n == anchor.number or rng.random() < _KEPT]
+        for other in others:
+            clause = other.clauses[other.number]
+            if sum(len(part.text) for part in (*clauses, clause)) <= _SPLICED_LENGTH:
+                clauses.insert(rng.randrange(len(clauses)), clause)
+        starts = accumulate((len(clause.text) for clause in clauses), initial=0)
+        spans = [
+            Span(span.start + start, span.end + start, span.kind)
+            for clause, start in zip(clauses, starts, strict=False)
+            for span in clause.protected
+        ]
+        return Passage("".join(clause.text for clause in clauses), tuple(spans))
 
 
 def _written_pairs() -> list[tuple[Passage, Passage]]:

@@ -13,5 +13,5 @@ stored_as: bfloat16
 training:
   stages:
     - {name: classifiers, objectives: {classifiers: 1}, steps: 600, batch_size: 32, learning_rate: 1.0e-3, warmup: 20, decay: 0.5}
-    - {name: denoise, objectives: {denoise: 1}, steps: 800, batch_size: 24, learning_rate: 1.5e-3, optimizer: muon, warmup: 40, decay: 0.5}
-    - {name: sc2, objectives: {sc2: 1}, steps: 2000, batch_size: 2, learning_rate: 5.0e-5}
+    - {name: denoise, objectives: {denoise: 1}, steps: 600, batch_size: 24, learning_rate: 1.5e-3, optimizer: muon, warmup: 40, decay: 0.5}
+    - {name: sc2, objectives: {sc2: 1}, steps: 1000, batch_size: 2, learning_rate: 5.0e-5}
