@@ -1,14 +1,16 @@
 """The whole job: select, transfer, build the hybrid corpus, train, score and report."""
 
 import json
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from augment.hybrid import summary
 from augment.hybrid.corpus import Mix, assemble
+from augment.hybrid.manifest import write_corpus
 from augment.hybrid.selection import select
+from augment.report.charges import confusions
 from augment.report.page import render_report
 from augment.transfer.engines import EngineChoice
 from augment.transfer.provenance import pair_with_sources
@@ -23,7 +25,14 @@ from charge_prediction.data.writers import atomic_file, check_replaceable, refus
 from charge_prediction.errors import InputError
 from charge_prediction.scoring import compare
 
-OUTPUTS = ("transferred.jsonl", "hybrid.jsonl", "classifier", "results.json", "report.html")
+OUTPUTS = (
+    "transferred.jsonl",
+    "hybrid.jsonl",
+    "hybrid.jsonl.manifest.json",
+    "classifier",
+    "results.json",
+    "report.html",
+)
 
 _SAMPLE = Path(__file__).parent / "assets" / "sample"
 _TOO_SMALL = "This is the embedded sample, which is model-written. It is too small to prove a gain."
@@ -49,7 +58,7 @@ class Inputs:
         return list(read_records(path, self.options, style="lay", labelled=True)) if path else []
 
     def unlabelled_texts(self) -> list[Record]:
-        options = ReadOptions(self.options.text_field, None, self.options.encoding)
+        options = replace(self.options, label_field=None)
         return list(read_records(self.unlabelled, options, style="lay")) if self.unlabelled else []
 
 
@@ -66,6 +75,8 @@ class Job:
     engine: EngineChoice
     transfer: TransferSettings
     workers: int = 1
+    # The files that `mix` was made from, by role, for the manifest.
+    mix_files: Mapping[str, Sequence[Path | None]] = field(default_factory=dict)
 
 
 def run(job: Job, out: Path, show: Progress = lambda doing, done, total: None) -> dict[str, Any]:
@@ -100,6 +111,7 @@ def run(job: Job, out: Path, show: Progress = lambda doing, done, total: None) -
             ]
         # Every control's texts are in the hybrid.
         results = compare([r.charges for r in test], predictions) | audit({"hybrid": hybrid.records}, test, unlabelled)
+        results["confusions"] = confusions([record.charges for record in test], predictions)
     caveat = _TOO_SMALL if inputs.plls == SAMPLE.plls else _NOT_TABLE_6 if test else _UNSCORED
     results |= {
         "transfer": {"engine": rewrites[0].origin.engine, "model": rewrites[0].origin.model, **asdict(tally)},
@@ -111,7 +123,9 @@ def run(job: Job, out: Path, show: Progress = lambda doing, done, total: None) -
     report = render_report(results, hybrid)
     classifier.save(out / "classifier")
     write_records(out / "transferred.jsonl", rewrites)
-    write_records(out / "hybrid.jsonl", hybrid.records)
+    files = {"plls": [inputs.plls], "lay": [inputs.lay], "phrases": job.engine.phrases, **job.mix_files}
+    rewriting = asdict(job.transfer) | {"bundled_phrases": job.engine.bundled_phrases}
+    write_corpus(out / "hybrid.jsonl", hybrid, job.mix, files, inputs.options, options=rewriting)
     for name, text in ("report.html", report), ("results.json", json.dumps(results, ensure_ascii=False, indent=1)):
         with atomic_file(out / name) as temporary:
             temporary.write_text(text + "\n", encoding="utf-8")
