@@ -23,11 +23,11 @@ def trained(augmenter: Augmenter, folder: Path, on_step: Callable[[int, int], No
     """The augmenter with the model that its recipe gives."""
     if not augmenter.recipe:
         return augmenter
-    from augment.config import config_path, read_config
-    from augment.recipes.recipe import Recipe
+    from augment.config import config_path
+    from augment.recipes.recipe import read_recipe
     from augment.recipes.train import train_model
 
-    recipe = read_config(config_path(augmenter.recipe, "recipes"), Recipe)
+    recipe = read_recipe(config_path(augmenter.recipe, "recipes"))
     steps = recipe.training.steps
     train_model(recipe, augmenter.corpus, folder, ReadOptions(), Lexicon.load(), lambda step, _: on_step(step, steps))
     return augmenter.model_copy(update={"model": folder})

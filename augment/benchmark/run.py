@@ -1,20 +1,24 @@
-"""Runs an experiment: every condition, on both folds and with every seed, pooled."""
+"""Runs an experiment: every condition, on each split and with every seed, pooled. A stored fit is not made again."""
 
 import json
 import multiprocessing
+import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from augment.benchmark.augmenters import augmented, trained
 from augment.benchmark.experiment import Augmenter, Experiment
-from augment.benchmark.tables import markdown
+from augment.benchmark.fits import Fit, Learner, Outcome
+from augment.benchmark.tables import PAPER_NOTE, as_csv, markdown
 from augment.glossary import load_glossary
 from augment.hybrid.corpus import Mix, assemble
-from augment.hybrid.selection import select
-from charge_prediction.benchmark import audit, fit_and_predict
+from augment.hybrid.selection import Selection, select
+from charge_prediction.benchmark import audit
 from charge_prediction.data.readers import read_records
 from charge_prediction.data.record import Record
 from charge_prediction.data.writers import atomic_file, refuse_overwrite
@@ -24,72 +28,123 @@ Progress = Callable[[str, int, int | None], None]
 # The number of lay examples, the condition, and the seed.
 Cell = tuple[int | str, str, int]
 
+_FORMATS = ("json", "csv", "md")
 
-def run_experiment(experiment: Experiment, out: Path, workers: int, show: Progress) -> dict[str, Any]:
-    """Gives what `results.json` holds: the scores for the last of `lay_examples`, and `by_lay_examples` for each."""
-    files = [experiment.plls, *experiment.folds, experiment.unlabelled]
-    refuse_overwrite([out / "results.json", out / "results.md"], files)
-    folds = [list(read_records(path, style="lay", labelled=True)) for path in experiment.folds]
+
+def run_experiment(
+    experiment: Experiment, out: Path, workers: int, show: Progress, keep_as: str | None = None
+) -> dict[str, Any]:
+    """Gives what `results.json` holds: the scores for the last of `lay_examples`, and `by_lay_examples` for each.
+
+    The next run in `out` replaces `results.*`, so `keep_as` names copies under `tables/`.
+    """
+    stems = [out / "results", *([out / "tables" / keep_as] if keep_as else [])]
+    outputs = {Path(f"{stem}.{suffix}"): suffix for stem in stems for suffix in _FORMATS}
+    splits = experiment.splits
+    refuse_overwrite(outputs, [experiment.plls, experiment.unlabelled, *splits[0]])
+    learners = {name: Learner.of(name, condition) for name, condition in experiment.conditions.items()}
+    files = {path: list(read_records(path, style="lay", labelled=True)) for path in splits[0]}
+    lays, tests = [files[lay] for lay, _ in splits], [files[test] for _, test in splits]
     unlabelled = [record.text for record in read_records(experiment.unlabelled)] if experiment.unlabelled else []
-    facts = list(read_records(experiment.plls, labelled=True))
+    courts = {seed: _courts(experiment, lays, seed) for seed in experiment.seeds}
     augmenters = {
-        name: trained(augmenter, out / "models" / name, lambda step, steps: show("training a model", step, steps))
+        name: trained(augmenter, out / "models" / name, partial(show, f"training {name}"))
         for name, augmenter in experiment.augmenters.items()
     }
-    fits: dict[Cell, list[Future[list[str]]]] = defaultdict(list)
-    overlaps: dict[str, Any] = {}
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        for done, seed in enumerate(experiment.seeds):
-            show("seeds", done, len(experiment.seeds))
-            for cell, corpus, fold in _corpora(experiment, augmenters, facts, folds, seed, out, workers):
-                fits[cell].append(pool.submit(fit_and_predict, corpus, folds[fold], unlabelled))
-                if cell[:2] == (experiment.lay_examples[-1], next(reversed(experiment.conditions))):
-                    found = audit({"": corpus}, folds[fold], unlabelled)
-                    overlaps |= {pair["test_id"]: pair for pair in found["overlaps"][""] + found["unlabelled_overlaps"]}
-            # One seed's corpora in memory at a time.
-            predictions = {cell: [charge for fit in parts for charge in fit.result()] for cell, parts in fits.items()}
 
-    gold = [record.charges for record in folds[1] + folds[0]]
-    tables = {
-        str(count): compare(
-            gold, {c: [predictions[count, c, s] for s in experiment.seeds] for c in experiment.conditions}
-        )
-        for count in experiment.lay_examples
-    }
+    outcomes: dict[Cell, list[Outcome]] = defaultdict(list)
+    overlaps: dict[str, Any] = {}
+    total = len(experiment.seeds) * len(experiment.lay_examples) * len(learners) * len(splits)
+    # One seed's corpora in memory at a time.
+    for seed in experiment.seeds:
+        show(f"rewriting, seed {seed}", sum(map(len, outcomes.values())), total)
+        cells, fits = [], []
+        for cell, corpus, split in _corpora(experiment, augmenters, courts[seed], lays, seed, out, workers):
+            cells.append(cell)
+            texts = [record.text for record in tests[split]]
+            fits.append(Fit(learners[cell[1]], seed, corpus, unlabelled, texts, out / "fits"))
+            if cell[:2] == (experiment.lay_examples[-1], next(reversed(experiment.conditions))):
+                found = audit({"": corpus}, tests[split], unlabelled)
+                overlaps |= {pair["test_id"]: pair for pair in found["overlaps"][""] + found["unlabelled_overlaps"]}
+        for cell, outcome in zip(cells, _outcomes(fits, workers), strict=True):
+            outcomes[cell].append(outcome)
+            show("training classifiers", sum(map(len, outcomes.values())), total)
+
+    gold = [record.charges for test in tests for record in test]
+    tables = {str(count): _table(experiment, count, gold, outcomes) for count in experiment.lay_examples}
     results = tables[str(experiment.lay_examples[-1])] | {
         "overlaps": {"used in training": list(overlaps.values())},
         "seeds": experiment.seeds,
         "by_lay_examples": tables,
     }
-    written = {"results.json": json.dumps(results, ensure_ascii=False), "results.md": markdown(experiment, results)}
-    for name, text in written.items():
-        with atomic_file(out / name) as temporary:
-            temporary.write_text(text + "\n", encoding="utf-8")
+    if any(condition.paper for condition in experiment.conditions.values()):
+        results["note"] = PAPER_NOTE
+    written = {"json": json.dumps(results, ensure_ascii=False), "csv": as_csv(results)}
+    written["md"] = markdown(experiment, results)
+    for path, suffix in outputs.items():
+        with atomic_file(path) as temporary:
+            temporary.write_text(written[suffix] + "\n", encoding="utf-8")
     return results
+
+
+def _courts(experiment: Experiment, lays: Sequence[Sequence[Record]], seed: int) -> list[Selection]:
+    """The court facts of each split. As in `augment run`, the lay examples give the charges: the test has no say."""
+    labels = [{charge for record in lay for charge in record.charges} for lay in lays]
+    # Read anew each time, since the whole of CAIL would not fit in memory.
+    return [select(read_records(experiment.plls, labelled=True), some, experiment.per_charge, seed) for some in labels]
 
 
 def _corpora(
     experiment: Experiment,
-    augmenters: dict[str, Augmenter],
-    facts: Sequence[Record],
-    folds: Sequence[Sequence[Record]],
+    augmenters: Mapping[str, Augmenter],
+    courts: Sequence[Selection],
+    lays: Sequence[Sequence[Record]],
     seed: int,
     out: Path,
     workers: int,
 ) -> Iterator[tuple[Cell, list[Record], int]]:
-    """Each training corpus of one seed, with the fold that tests it: fold 1 first, then fold 0.
-
-    As in `augment run`, the charges are those of the lay fold, so the test fold has no say in them.
-    """
+    """Each training corpus of one seed, with the number of its split."""
     glossary = load_glossary()
-    labels = [{charge for record in fold for charge in record.charges} for fold in folds]
-    courts = [select(facts, wanted, experiment.per_charge, seed) for wanted in labels]
-    either = list({id(fact): fact for court in courts for fact in court.records}.values())
+    either = list({(fact.id, fact.text, *fact.charges): fact for court in courts for fact in court.records}.values())
     added = {name: augmented(maker, either, seed, out / "rewrites", workers) for name, maker in augmenters.items()}
     for count in experiment.lay_examples:
         for name, condition in experiment.conditions.items():
-            for fold, court in enumerate(courts):
-                lay = select(folds[fold], None, None if count == "all" else count, seed).records if count else []
+            for split, court in enumerate(courts):
+                lay = select(lays[split], None, None if count == "all" else count, seed).records if count else []
                 mix = Mix(glossary=glossary if condition.glossary else {})
                 pairs = added[condition.augmenter] if condition.augmenter else []
-                yield (count, name, seed), assemble(court, lay, pairs, mix).records, 1 - fold
+                yield (count, name, seed), assemble(court, lay, pairs, mix).records, split
+
+
+def _outcomes(fits: Sequence[Fit], workers: int) -> Iterator[Outcome]:
+    if workers == 1:
+        yield from (fit.stored() or fit.run() for fit in fits)
+        return
+    threads = max(1, (os.cpu_count() or 1) // workers)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _limit_threads, (threads,))
+    try:
+        missing = {fit.path: fit for fit in fits if not fit.stored()}
+        running = {path: pool.submit(fit.run) for path, fit in missing.items()}
+        yield from (fit.stored() or running[fit.path].result() for fit in fits)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _limit_threads(threads: int) -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", str(threads))
+
+
+def _table(
+    experiment: Experiment, count: int | str, gold: Sequence[Sequence[str]], outcomes: Mapping[Cell, Sequence[Outcome]]
+) -> dict[str, Any]:
+    runs = {name: [outcomes[count, name, seed] for seed in experiment.seeds] for name in experiment.conditions}
+    pooled = {name: [[c for fit in splits for c in fit.predictions] for splits in runs[name]] for name in runs}
+    table = compare(gold, pooled)
+    for name, condition in experiment.conditions.items():
+        fits = [fit for splits in runs[name] for fit in splits]
+        table["conditions"][name] |= condition.model_dump(mode="json") | {
+            "label": condition.label or name,
+            "training_seconds": fmean(fit.seconds for fit in fits),
+            "training_cpu_seconds": fmean(fit.cpu_seconds for fit in fits),
+        }
+    return table

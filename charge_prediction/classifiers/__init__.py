@@ -1,21 +1,35 @@
 """Charge classifiers. A new one meets `Classifier` and gets a line in `CLASSIFIERS`."""
 
+import inspect
+import pkgutil
 from pathlib import Path
+from typing import Any
 
 from charge_prediction.classifiers.config import read_config
 from charge_prediction.classifiers.linear import LinearClassifier
 from charge_prediction.classifiers.protocol import Classifier
 from charge_prediction.errors import InputError
 
-__all__ = ["CLASSIFIERS", "Classifier", "LinearClassifier", "load_classifier", "new_classifier"]
+# Named and not imported, since the neural ones import torch.
+CLASSIFIERS: dict[str, str] = {
+    "linear": f"{__name__}.linear:LinearClassifier",
+}
 
-CLASSIFIERS: dict[str, type[Classifier]] = {"linear": LinearClassifier}
+
+def new_classifier(name: str = "linear", /, **options: Any) -> Classifier:
+    """An unfitted classifier. A wrong name or option is an `InputError`."""
+    kind = classifier_type(name)
+    try:
+        inspect.signature(kind).bind(**options)
+    except TypeError as error:
+        raise InputError(f"the options do not fit the classifier {name!r}: {error}") from None
+    return kind(**options)
 
 
-def new_classifier(name: str = "linear") -> Classifier:
+def classifier_type(name: str) -> type[Classifier]:
     if name not in CLASSIFIERS:
         raise InputError(f"the classifier {name!r} is unknown; choose from {', '.join(CLASSIFIERS)}")
-    return CLASSIFIERS[name]()
+    return pkgutil.resolve_name(CLASSIFIERS[name])
 
 
 def load_classifier(folder: str | Path) -> Classifier:
@@ -23,4 +37,4 @@ def load_classifier(folder: str | Path) -> Classifier:
     name = read_config(Path(folder)).classifier
     if name not in CLASSIFIERS:
         raise InputError(f"the classifier {name!r} is unknown to this version; upgrade the package", folder)
-    return CLASSIFIERS[name].load(folder)
+    return classifier_type(name).load(folder)

@@ -1,12 +1,14 @@
+import csv
 import json
 import random
 from collections import Counter
 
 import pytest
 
-from augment.benchmark import run
+from augment.benchmark import fits, run
 from augment.benchmark.eda import eda
 from augment.benchmark.experiment import Experiment
+from augment.benchmark.version import code_version, options_version
 from augment.config import config_path, read_config
 from charge_prediction.data.readers import read_records
 from charge_prediction.errors import InputError
@@ -33,11 +35,14 @@ def experiment(tmp_path):
 
 
 def test_a_fold_is_never_trained_on_where_it_is_tested(experiment, tmp_path):
-    facts, *folds = (list(read_records(path)) for path in (experiment.plls, *experiment.folds))
-    corpora = list(run._corpora(experiment, experiment.augmenters, facts, folds, 0, tmp_path, 1))
+    folds = [list(read_records(path)) for path in experiment.folds]
+    courts = run._courts(experiment, folds, 0)
+    corpora = list(run._corpora(experiment, experiment.augmenters, courts, folds, 0, tmp_path, 1))
     assert len(corpora) == 8
-    for (count, _, _), corpus, tested in corpora:
-        assert not {record.text for record in corpus} & {record.text for record in folds[tested]}
+    for (count, _, _), corpus, split in corpora:
+        assert not {record.text for record in corpus} & {
+            record.text for record in read_records(experiment.splits[split][1])
+        }
         assert Counter(record.charges[0] for record in corpus) == {"盗窃": 2 + count, "放火": 2 + count}
 
 
@@ -48,6 +53,105 @@ def test_both_folds_are_pooled_in_the_right_order(experiment, tmp_path):
     assert results["conditions"]["duplicate"]["accuracy"] == 1
     assert list(results["by_lay_examples"]) == ["0", "1"]
     assert "| rules − duplicate | +0.000 [" in (tmp_path / "out" / "results.md").read_text("utf-8")
+
+
+def changed(experiment, **fields):
+    return Experiment.model_validate(experiment.model_dump() | {"differences": [], "lay_examples": [1]} | fields)
+
+
+def run_in(folder, experiment, workers=1, **options):
+    return run.run_experiment(experiment.only([]), folder / "out", workers, lambda *_: None, **options)
+
+
+@pytest.fixture
+def made(monkeypatch):
+    """The condition and seed of each fit that was trained."""
+    calls, train = [], fits.Fit.run
+    monkeypatch.setattr(fits.Fit, "run", lambda fit: calls.append((fit.learner.condition, fit.seed)) or train(fit))
+    return calls
+
+
+def test_a_fit_is_made_once_for_all_configs_of_a_folder(experiment, tmp_path, made):
+    first = changed(experiment, seeds=[0], conditions={"plain": {}})
+    results = run_in(tmp_path, first, keep_as="first")
+    assert run_in(tmp_path, first) == results
+    assert made == [("plain", 0)] * 2
+    run_in(tmp_path, changed(experiment, conditions={"renamed": {}}))
+    assert made[2:] == [("renamed", 1)] * 2
+    assert json.loads((tmp_path / "out" / "tables" / "first.json").read_bytes()) == results
+
+
+def test_a_fit_is_made_again_if_damaged_or_if_its_data_or_code_changes(experiment, tmp_path, made, monkeypatch):
+    plain = changed(experiment, seeds=[0], conditions={"plain": {}})
+    run_in(tmp_path, plain)
+    next((tmp_path / "out" / "fits").iterdir()).write_text('{"predictions": [')
+    run_in(tmp_path, plain)
+    assert len(made) == 3
+    # These are the test texts of one fit, and in the corpus of the other.
+    (tmp_path / "b").write_text(json.dumps([["放火", "有人点火"], ["盗窃", "抓到小偷"]]))
+    run_in(tmp_path, plain)
+    assert len(made) == 5
+    monkeypatch.setattr(fits, "code_version", lambda module: "another")
+    run_in(tmp_path, plain)
+    assert len(made) == 7
+
+
+def test_a_version_follows_imports_and_tables_but_not_comments(tmp_path):
+    (tmp_path / "pack").mkdir()
+    (tmp_path / "pack" / "main.py").write_text("def fit():\n    from pack.part import rate")
+
+    def after(name, text):
+        (tmp_path / "pack" / name).write_text(text)
+        return code_version("pack.main", tmp_path)
+
+    first = after("part.py", "rate = 1")
+    assert after("part.py", "rate = 1  # why") == after("unused.py", "rate = 3") == first
+    assert len({first, after("part.py", "rate = 2"), after("table.tsv", "row")}) == 3
+
+
+def test_an_option_counts_by_what_its_file_holds(tmp_path):
+    for name, text in {"one": "甲", "same": "甲", "other": "乙"}.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    one, same, other = (options_version({"elements": str(tmp_path / name)}) for name in ("one", "same", "other"))
+    assert one == same != other
+    assert options_version({"epochs": 1}) == options_version({"epochs": 1, "cache": "x"}) != options_version({})
+
+
+def test_only_keeps_what_its_conditions_need(experiment):
+    some = experiment.only(["duplicate"])
+    assert (list(some.conditions), list(some.augmenters), some.differences) == (["duplicate"], ["copy"], [])
+    with pytest.raises(InputError, match="no condition 'copy'; choose from duplicate, rules"):
+        experiment.only(["copy"])
+
+
+def test_a_lay_and_test_pair_is_scored_one_way_beside_the_paper(experiment, tmp_path):
+    conditions = {"ours": {"label": "after X", "paper": {"accuracy": 0.25, "macro_f1": 0.125}}, "bare": {}}
+    pair = changed(experiment, folds=None, lay=tmp_path / "a", test=tmp_path / "b", seeds=[0], conditions=conditions)
+    assert run_in(tmp_path, pair, workers=2)["test"]["texts"] == 2
+    page = (tmp_path / "out" / "results.md").read_text("utf-8")
+    assert "| after X | 1.000 [" in page and "| 0.250 | 0.125 |" in page
+    assert "the test sets differ" in page and "folds" not in page
+    ours, bare = csv.DictReader((tmp_path / "out" / "results.csv").read_text("utf-8").splitlines())
+    assert (ours["accuracy"], ours["paper_macro_f1"], bare["paper_macro_f1"]) == ("1.0", "0.125", "")
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"folds": None}, "either two"),
+        ({"test": "c"}, "either two"),
+        ({"folds": ["a", "a"]}, "the same file"),
+        ({"seeds": [1, 1]}, "twice"),
+        ({"conditions": {"x": {"label": "=1+1"}}}, "pattern"),
+        ({"conditions": {"x": {"options": {"seed": 1}}}}, "no option here"),
+        ({"conditions": {"x": {"classifier": "forest"}}}, "condition 'x': the classifier 'forest' is unknown"),
+        ({"conditions": {"x": {}, "y": {"options": {"colour": 1}}}}, "condition 'y'.*colour"),
+    ],
+)
+def test_a_wrong_config_fails_before_any_work(experiment, tmp_path, fields, message):
+    with pytest.raises(ValueError, match=message):
+        run_in(tmp_path, changed(experiment, **fields))
+    assert not (tmp_path / "out").exists()
 
 
 def test_bundled_experiments_find_their_data_through_the_environment(monkeypatch):
