@@ -29,9 +29,9 @@ def train(
     label_field: LabelField = None,
     encoding: Encoding = None,
 ) -> None:
-    """Train an SC2 model. The same command resumes a run that was stopped."""
-    from augment.config import config_path, read_config
-    from augment.recipes.recipe import Recipe
+    """Train an SC2 or StoryTrans model. The same command resumes a run that was stopped."""
+    from augment.config import config_path
+    from augment.recipes.recipe import read_recipe
     from augment.recipes.train import train_model
     from augment.transfer.lexicon import Lexicon
 
@@ -47,7 +47,7 @@ def train(
     )
     refuse_overwrite([out], inputs)
     check_named_fields(inputs, reading)
-    recipe = read_config(config_path(config, "recipes"), Recipe)
+    recipe = read_recipe(config_path(config, "recipes"))
     if steps:
         recipe = recipe.model_copy(update={"training": recipe.training.lasting(steps)})
     lexicon = Lexicon.load(phrases or (), bundled=not no_bundled_phrases)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from augment.recipes.recipe import Recipe
+from augment.recipes.recipe import AnyRecipe
 from sc2_core.sc2.trainee import Corpus
 
-_CARD = """# SC2 style transfer model
+_TITLES = {"sc2": "SC2", "storytrans": "StoryTrans"}
+_CARD = """# {title} style transfer model
 
 {about}
 
@@ -32,7 +33,7 @@ passage in ways that the fact guard does not see. A rewrite is training data, no
 
 
 def model_card(
-    recipe: Recipe,
+    recipe: AnyRecipe,
     files: Mapping[str, Sequence[Path]],
     corpora: Mapping[str, Corpus],
     parameters: int,
@@ -43,6 +44,7 @@ def model_card(
         for style, corpus in corpora.items()
     ]
     return _CARD.format(
+        title=_TITLES[recipe.engine],
         about=recipe.about.strip(),
         parameters=parameters,
         corpora="\n".join(f"| {style} | {names} | {len(sizes):,} | {sum(sizes):,} |" for style, names, sizes in rows),

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from augment.facts.boilerplate import cut, find_boilerplate
 from augment.facts.find import find_facts
 from augment.recipes.holdout import is_held_out
-from augment.recipes.recipe import Recipe
+from augment.recipes.recipe import AnyRecipe
 from charge_prediction.errors import InputError
 from sc2_core.engine import Passage
 from sc2_core.sc2.trainee import Corpus
 from sc2_core.text.passages import split_passages
 
 
-def prepare(texts: Iterable[str], style: str, recipe: Recipe) -> Corpus:
+def prepare(texts: Iterable[str], style: str, recipe: AnyRecipe) -> Corpus:
     """Passages as `augment transfer` would cut them. The held-out tenth only gives the log's validation losses."""
     passages: dict[bool, list[Passage]] = {False: [], True: []}
     for text in dict.fromkeys(texts):

@@ -1,7 +1,12 @@
 """What a training config holds."""
 
-from pydantic import Field
+from pathlib import Path
+from typing import Literal
 
+from pydantic import BaseModel, Field
+
+from augment.config import read_config
+from sc2_core.baselines.storytrans.trainee import StoryTransSettings
 from sc2_core.sc2.trainee import Sc2Settings
 from sc2_core.settings import Settings
 
@@ -16,6 +21,30 @@ class TeacherSettings(Settings):
 class Recipe(Sc2Settings):
     """`about` opens the model card. `legal` protects facts, and cuts boilerplate from the style `plls`."""
 
+    engine: Literal["sc2"] = "sc2"
     about: str
     legal: bool = True
     teacher: TeacherSettings = TeacherSettings()
+
+
+class StoryTransRecipe(StoryTransSettings):
+    """`about` and `legal` are as in `Recipe`."""
+
+    engine: Literal["storytrans"]
+    about: str
+    legal: bool = True
+
+
+AnyRecipe = Recipe | StoryTransRecipe
+
+
+class RecipeKind(BaseModel):
+    """Read first, so that a mistake is reported against the right kind of recipe alone."""
+
+    engine: Literal["sc2", "storytrans"] = "sc2"
+
+
+def read_recipe(path: Path) -> AnyRecipe:
+    if read_config(path, RecipeKind).engine == "storytrans":
+        return read_config(path, StoryTransRecipe)
+    return read_config(path, Recipe)

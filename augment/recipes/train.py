@@ -1,4 +1,4 @@
-"""Trains an SC2 model by a recipe."""
+"""Trains an SC2 or StoryTrans model by a recipe."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -6,17 +6,18 @@ from pathlib import Path
 from augment.facts.find import KINDS
 from augment.recipes.card import model_card
 from augment.recipes.corpus import prepare
-from augment.recipes.recipe import Recipe
+from augment.recipes.recipe import AnyRecipe, Recipe
 from augment.recipes.teacher import LexiconTeacher
 from augment.transfer.lexicon import Lexicon
 from charge_prediction.data.readers import ReadOptions, read_records
 from charge_prediction.errors import InputError
+from sc2_core.baselines.storytrans.trainee import StoryTransTrainee
 from sc2_core.sc2.trainee import Sc2Trainee
 from sc2_core.training.loop import CHECKPOINT, LOG, Report, train
 
 
 def train_model(
-    recipe: Recipe,
+    recipe: AnyRecipe,
     files: Mapping[str, Sequence[Path]],
     out: Path,
     options: ReadOptions,
@@ -32,8 +33,13 @@ def train_model(
         style: prepare((record.text for path in paths for record in read_records(path, options)), style, recipe)
         for style, paths in files.items()
     }
-    teacher = LexiconTeacher(corpora[LexiconTeacher.source], lexicon, recipe.teacher) if guided else None
-    trainee = Sc2Trainee(recipe, corpora, KINDS if recipe.legal else (), teacher)
+    slot_kinds, teacher = KINDS if recipe.legal else (), None
+    trainee: Sc2Trainee | StoryTransTrainee
+    if isinstance(recipe, Recipe):
+        teacher = LexiconTeacher(corpora[LexiconTeacher.source], lexicon, recipe.teacher) if guided else None
+        trainee = Sc2Trainee(recipe, corpora, slot_kinds, teacher)
+    else:
+        trainee = StoryTransTrainee(recipe, corpora, slot_kinds)
     train(trainee, recipe.training, out, on_step)
     parameters = sum(parameter.numel() for parameter in trainee.engine.network.parameters())
     card = model_card(recipe, files, corpora, parameters, teacher.summary if teacher else None)

@@ -9,13 +9,17 @@ from augment.transfer.lexicon import Lexicon
 from augment.transfer.rewriter import Rewriter, TransferSettings
 from augment.transfer.rules import RulesEngine
 from charge_prediction.errors import InputError
+from sc2_core.engine import Engine
 
 BUNDLED_MODEL = Path(__file__).parent.parent / "assets" / "model"
 
 
 @dataclass(frozen=True)
 class EngineChoice:
-    """`engine` is `sc2` or `rules`. The phrases drive the rules, and tell the guard which negations are equal."""
+    """`engine` is `sc2`, `storytrans` or `rules`; `sc2`, the default, gives way to what the model's folder holds.
+
+    The phrases drive the rules, and tell the guard which negations are equal.
+    """
 
     engine: str = "sc2"
     model: Path | None = None
@@ -24,8 +28,10 @@ class EngineChoice:
 
 
 def load_rewriter(choice: EngineChoice, settings: TransferSettings) -> Rewriter:
-    if choice.engine not in ("sc2", "rules"):
-        raise InputError(f"the engine {choice.engine!r} is unknown; choose from sc2, rules")
+    if choice.engine not in ("sc2", "storytrans", "rules"):
+        raise InputError(f"the engine {choice.engine!r} is unknown; choose from sc2, storytrans, rules")
+    if choice.engine == "storytrans" and not choice.model:
+        raise InputError("no StoryTrans model is bundled; train one with --config legal-storytrans and give --model")
     if choice.engine == "rules" and choice.model:
         raise InputError("the rules engine takes no model; leave out --model or --engine")
     if not choice.phrases and not choice.bundled_phrases:
@@ -34,6 +40,14 @@ def load_rewriter(choice: EngineChoice, settings: TransferSettings) -> Rewriter:
     equivalents = Equivalents(lexicon.pairs())
     if choice.engine == "rules":
         return Rewriter(RulesEngine(lexicon), equivalents, settings)
-    from sc2_core.sc2.folder import load_engine  # imports torch
+    return Rewriter(_load_model(choice.engine, Path(choice.model or BUNDLED_MODEL)), equivalents, settings)
 
-    return Rewriter(load_engine(Path(choice.model or BUNDLED_MODEL)), equivalents, settings)
+
+def _load_model(engine: str, folder: Path) -> Engine:
+    from sc2_core.sc2.folder import load_engine, saved_engine  # imports torch
+
+    if "storytrans" in (engine, saved_engine(folder)):
+        from sc2_core.baselines.storytrans.engine import StoryTransEngine
+
+        return StoryTransEngine.load(folder)
+    return load_engine(folder)

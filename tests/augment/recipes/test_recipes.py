@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 import augment
-from augment.config import config_path, read_config
+from augment.config import config_path
 from augment.facts.find import find_facts
 from augment.recipes.corpus import prepare
 from augment.recipes.holdout import is_held_out
-from augment.recipes.recipe import Recipe, TeacherSettings
+from augment.recipes.recipe import TeacherSettings, read_recipe
 from augment.recipes.teacher import LexiconTeacher
 from augment.transfer.lexicon import Lexicon
 from charge_prediction.errors import InputError
@@ -19,12 +19,13 @@ RECIPES = sorted((Path(augment.__file__).parent / "configs" / "recipes").glob("*
 
 
 def recipe(name):
-    return read_config(config_path(name, "recipes"), Recipe)
+    return read_recipe(config_path(name, "recipes"))
 
 
 @pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.stem)
-def test_every_bundled_recipe_ends_with_sc2s_losses(path):
-    assert "sc2" in recipe(path.stem).training.stages[-1].objectives
+def test_every_bundled_recipe_ends_with_its_methods_losses(path):
+    bundled = recipe(path.stem)
+    assert {"sc2": "sc2", "storytrans": "transfer"}[bundled.engine] in bundled.training.stages[-1].objectives
 
 
 def test_the_papers_recipe_has_the_papers_settings_and_no_teacher():
@@ -41,6 +42,8 @@ def test_the_papers_recipe_has_the_papers_settings_and_no_teacher():
     [
         (b"about: x\n  bad: [", r"r\.yaml:2: not YAML"),
         (b"about: x", "training: Field required"),
+        (b"engine: gpt", "engine: Input should be 'sc2' or 'storytrans'"),
+        (b"engine: storytrans\nmodel: {weigher_layers: 1}", "model.weigher_layers: Extra"),
         (b"\xff\x00\xfe", "UTF-8"),
     ],
 )
