@@ -22,7 +22,7 @@ class ModelSettings(CopyingSettings):
     unit: Unit = "sentence"
     passage_length: PositiveInt = 96
     fusion_layers: PositiveInt = 1
-    keyword_share: float = Field(0.3, ge=0, le=1)
+    keyword_share: float = Field(default=0.3, ge=0, le=1)
 
 
 @dataclass(frozen=True)
