@@ -9,9 +9,6 @@ from charge_prediction.data.record import Record
 from charge_prediction.errors import InputError
 from charge_prediction.leakage import find_overlaps
 from charge_prediction.scoring import compare
-from charge_prediction.tables import render_results
-
-__all__ = ["audit", "benchmark", "fit_and_predict", "render_results"]
 
 
 def benchmark(

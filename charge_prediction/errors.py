@@ -2,8 +2,6 @@
 
 from os import PathLike
 
-__all__ = ["InputError"]
-
 
 class InputError(ValueError):
     """Bad input. The message is "file:line: cause", less the parts that are unknown, and is fit to show a user."""

@@ -12,8 +12,6 @@ from scipy.sparse import csr_matrix
 from charge_prediction.data.record import Record
 from charge_prediction.ngrams import Hashes, code_points, hash_ngrams
 
-__all__ = ["Overlap", "find_overlaps"]
-
 _SHINGLE = 5
 # An excerpt counts from about a third of the other text; a shorter one is likelier a formula that many texts share.
 _LEAST_SHARE = 1 / 3

@@ -14,8 +14,6 @@ from scipy.sparse import csr_matrix
 
 from charge_prediction.errors import InputError
 
-__all__ = ["METRICS", "compare", "score"]
-
 METRICS = ("accuracy", "macro_precision", "macro_recall", "macro_f1")
 
 _CONFIDENCE = 0.95

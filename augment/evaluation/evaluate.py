@@ -23,8 +23,6 @@ from sc2_core.metrics.judge import ORDER
 if TYPE_CHECKING:
     from sc2_core.metrics.bertscore import BertScore
 
-__all__ = ["evaluate"]
-
 
 def evaluate(
     rewrites: Iterable[Record],

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from augment.facts import formulas
 from augment.facts.mentions import read
 
-__all__ = ["cut", "find_boilerplate"]
-
 Place = tuple[int, int]
 
 # A mark inside brackets, a quotation or a number (36，564元, 10:30) ends no clause.

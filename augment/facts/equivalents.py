@@ -7,8 +7,6 @@ from functools import cached_property
 
 from augment.facts.cues import find_cues
 
-__all__ = ["Equivalents"]
-
 _MARK = re.compile(r"(?:\{(?:party|money|quantity|time|number)\})+")
 _CUE_CHARACTER = re.compile("[不未没无非勿]")
 

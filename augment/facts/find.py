@@ -6,8 +6,6 @@ from bisect import bisect_right
 from augment.facts import names, numerals
 from sc2_core.engine import Span
 
-__all__ = ["KINDS", "find_facts"]
-
 KINDS = ("party", "money", "quantity", "time", "number")
 
 _FACT = re.compile(

@@ -11,8 +11,6 @@ from augment.facts.polarity import check_polarity
 from augment.facts.values import is_part_of
 from augment.facts.violation import Violation
 
-__all__ = ["Equivalents", "Violation", "kept", "verify"]
-
 _INDISPENSABLE = ("party", "money", "quantity")
 
 

@@ -2,8 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-__all__ = ["Violation"]
-
 
 class Violation(NamedTuple):
     """One way in which a rewrite departs from its source. An altered value is one `lost` and one `invented`."""

@@ -4,8 +4,6 @@ import re
 from functools import cache
 from importlib.resources import files
 
-__all__ = ["canonical", "known_charges", "split_charges"]
-
 _DECORATION = re.compile(r"""[\[\]【】()（）《》“”"'\s\u200b]""")
 # 、 stands inside many names, so it surely parts two only after a final 罪.
 _BETWEEN_NAMES = re.compile(r"[;；|,，\n]|(?<=罪)(?<!犯罪)[、/\s]")

@@ -6,8 +6,6 @@ from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler
 
 from charge_prediction.data.charges import canonical
 
-__all__ = ["Origin", "Record"]
-
 
 class Origin(BaseModel):
     """Where a text came from. Unset fields are left out of the JSON, and unknown ones are kept."""

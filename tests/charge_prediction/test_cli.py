@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from charge_prediction.classifiers import LinearClassifier
+from charge_prediction.classifiers.linear import LinearClassifier
 from charge_prediction.cli import main
 from charge_prediction.data.writers import write_records
 

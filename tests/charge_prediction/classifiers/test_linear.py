@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from charge_prediction.classifiers import LinearClassifier, load_classifier
+from charge_prediction.classifiers import load_classifier
+from charge_prediction.classifiers.linear import LinearClassifier
 from charge_prediction.data.record import Record
 from charge_prediction.errors import InputError
 
