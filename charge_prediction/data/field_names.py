@@ -17,6 +17,7 @@ TEXT = _ranks(
     "text fact facts justice factdescription "
     "事实 案情 犯罪事实 案件事实 基本案情 案情描述 事实描述 案情简介 简要案情 文本 正文",
     "content description body sentence question 内容 描述 案件描述 问题",
+    "案情摘要 案情概要 案情介绍 主要案情 案情经过 案件经过 事实经过 事情经过 案件情况 案件简介 案件内容 审理查明",
 )
 LABEL = _ranks(
     "charges charge accusation accusations metaaccusation 罪名",
@@ -28,11 +29,15 @@ STYLE = _ranks("style")
 WEIGHT = _ranks("weight 权重")
 
 _IGNORED = re.compile(r"[\s_.:*\u200b-]")
+# As in 案情（必填）. Not for other names: "weight (g)" is no training weight.
+_REMARK = re.compile(r"\([^()]*\)$")
+_MAY_HAVE_A_REMARK = frozenset().union(*TEXT, *LABEL)
 
 
 @lru_cache(maxsize=1024)
 def plain(name: str) -> str:
-    return _IGNORED.sub("", unicodedata.normalize("NFKC", name)).casefold()
+    name = _IGNORED.sub("", unicodedata.normalize("NFKC", name)).casefold()
+    return bare if (bare := _REMARK.sub("", name)) in _MAY_HAVE_A_REMARK else name
 
 
 def matching(names: Iterable[str], ranks: Sequence[frozenset[str]]) -> list[str]:

@@ -3,7 +3,9 @@
 import hashlib
 import math
 import re
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import ValidationError
@@ -21,11 +23,15 @@ _NO_VALUE = {"", "-", "n/a", "#n/a", "nan", "null"}
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user says of a file. Whatever is left out is worked out from its content."""
+    """What the user says of a file. Whatever is left out is worked out from its content.
+
+    With `on_error`, a bad record is skipped, and that function gets the error and the record as the file has it.
+    """
 
     text_field: str | None = None
     label_field: str | None = None
     encoding: str | None = None
+    on_error: Callable[[InputError, Any], None] | None = field(default=None, repr=False, compare=False)
 
 
 def to_record(row: Any, options: ReadOptions, *, style: str, labelled: bool, name: str, folder: str) -> Record:
@@ -62,7 +68,8 @@ def to_record(row: Any, options: ReadOptions, *, style: str, labelled: bool, nam
 def as_fields(row: Any) -> dict[str, Any]:
     _check_values(row)
     if isinstance(row, dict):
-        return row
+        # A copy, since fields are taken out of it and a bad row is reported whole.
+        return {name: dict(value) if isinstance(value, dict) else value for name, value in row.items()}
     if isinstance(row, str):
         return {"text": row}
     if isinstance(row, list) and len(row) == 2:
@@ -156,8 +163,8 @@ def _take_weight(fields: dict[str, Any]) -> float:
     for name in field_names.matching(fields, field_names.WEIGHT):
         value = fields.pop(name)
         try:
-            weight = 1.0 if value == "" else float(value)
-        except (TypeError, ValueError, OverflowError):
+            weight = 1.0 if value == "" else float(unicodedata.normalize("NFKC", str(value)))
+        except ValueError:
             weight = math.nan
         if not 0 <= weight < math.inf:
             shown = "null or NaN" if value is None else repr(value)[:40]
@@ -172,7 +179,7 @@ def _check_values(value: Any, depth: int = 0) -> None:
         raise InputError(TOO_DEEP)
     if isinstance(value, str):
         if found := _SURROGATE.search(value):
-            raise InputError(f"{found[0]!r} is half of a character (a lone surrogate)")
+            raise InputError(f"{found[0]!r} is half of a character (a lone surrogate, or a byte that is no text)")
     elif isinstance(value, dict | list):
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
             _check_values(item, depth + 1)

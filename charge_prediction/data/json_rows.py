@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from charge_prediction.data.limits import MAX_RAW_RECORD, TOO_DEEP, TOO_LONG
+from charge_prediction.data.row import Row
 from charge_prediction.errors import InputError
 
 # Plain text may open with a bracket too: [记者], [2015]12号.
@@ -21,13 +21,16 @@ def looks_like_json(head: str) -> bool:
     return _OPENING.match(head) is not None
 
 
-def json_rows(head: str, pieces: Iterator[str], path: Path) -> Iterator[tuple[int, Any]]:
-    """`head` is a copy of the start of `pieces`."""
+def json_rows(head: str, pieces: Iterator[str], path: Path) -> Iterator[Row]:
+    """`head` is a copy of the start of `pieces`. In an array, nothing tells where a broken item ends."""
     scanner = _Scanner(pieces, path)
-    if scanner.peek() == "[" and not _is_a_pair_a_line(head):
+    if scanner.peek() == "[" and looks_like_json(head) and not _is_a_pair_a_line(head):
         scanner.skip()
         while scanner.peek() != "]":
-            yield scanner.line, scanner.value()
+            row = scanner.row()
+            if row.fault:
+                raise InputError(row.fault, path, row.line)
+            yield row
             if scanner.peek() == ",":
                 scanner.skip()
             elif scanner.peek() != "]":
@@ -35,11 +38,11 @@ def json_rows(head: str, pieces: Iterator[str], path: Path) -> Iterator[tuple[in
         scanner.skip()
         if scanner.peek():
             raise InputError("broken JSON: text follows the end of the array", path, scanner.line)
-    while scanner.peek():
-        line, value = scanner.line, scanner.value()
-        if not isinstance(value, dict | list):
-            raise InputError("broken JSON: the line holds no object", path, line)
-        yield line, value
+    while opening := scanner.peek():
+        row = (
+            scanner.row() if opening in "{[" else Row(scanner.line, None, None, "broken JSON: the line holds no object")
+        )
+        yield row._replace(raw=scanner.rest_of_line()) if row.fault else row
 
 
 def _is_a_pair_a_line(head: str) -> bool:
@@ -77,7 +80,17 @@ class _Scanner:
         self.line += self._window.count("\n", self._at, self._at + count)
         self._at += count
 
-    def value(self) -> Any:
+    def rest_of_line(self) -> str:
+        while (end := self._window.find("\n", self._at)) < 0:
+            if len(self._window) - self._at > MAX_RAW_RECORD:
+                raise InputError(TOO_LONG, self._path, self.line)
+            if not self._grow():
+                end = len(self._window)
+                break
+        return self._take(end)
+
+    def row(self) -> Row:
+        """The next value. After a fault, the scanner stays where that value starts."""
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._window, self._at)
@@ -86,14 +99,18 @@ class _Scanner:
                 if cut_short and len(self._window) - self._at > MAX_RAW_RECORD:
                     raise InputError(TOO_LONG, self._path, self.line) from None
                 if not (cut_short and self._grow()):
-                    raise InputError(f"broken JSON: {_cause(error)}", self._path, self.line) from None
+                    return Row(self.line, None, None, f"broken JSON: {_cause(error)}")
             except RecursionError:
-                raise InputError(TOO_DEEP, self._path, self.line) from None
+                return Row(self.line, None, None, TOO_DEEP)
             except ValueError:
-                raise InputError("broken JSON: a number has too many digits", self._path, self.line) from None
+                return Row(self.line, None, None, "broken JSON: a number has too many digits")
             else:
-                self.skip(end - self._at)
-                return value
+                return Row(self.line, value, self._take(end))
+
+    def _take(self, end: int) -> str:
+        text = self._window[self._at : end]
+        self.skip(len(text))
+        return text
 
     def _grow(self) -> bool:
         """Double the window, which keeps the retries linear. False at the end of the file."""

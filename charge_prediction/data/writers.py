@@ -1,33 +1,49 @@
 """Write outputs whole or not at all, and never over an input."""
 
+import csv
 import json
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from charge_prediction.data.field_names import ID, LABEL, STYLE, TEXT, WEIGHT, plain
+from charge_prediction.data.flat import COLUMNS, CSV_HEADER, to_cells, to_columns
 from charge_prediction.data.record import Origin, Record
 from charge_prediction.errors import InputError
-
-__all__ = ["atomic_file", "atomic_folder", "refuse_overwrite", "write_records"]
 
 # What a classifier's config.json holds under "kind". Its "files" are the only ones that we may delete.
 CLASSIFIER_KIND = "charge-classifier"
 
 
-def write_records(path: str | Path, records: Iterable[Record], format: str = "jsonl") -> int:
-    """Write one record a line, in our layout ("jsonl") or CAIL's ("cail"). Returns how many."""
-    if format not in _LAYOUTS:
-        raise InputError(f"the format {format!r} is unknown; choose from {', '.join(_LAYOUTS)}")
+def write_records(path: str | Path, records: Iterable[Record], format: str | None = None) -> int:
+    """Write as "jsonl", "cail", "csv" or "parquet"; by default, as the suffix says. Returns how many."""
+    write = _WRITERS[output_format(Path(path), format)]
     count = 0
-    with atomic_file(path) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
+
+    def counted() -> Iterator[Record]:
+        nonlocal count
         for record in records:
-            file.write(json.dumps(_LAYOUTS[format](record), ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
             count += 1
+            yield record
+
+    with atomic_file(path) as temporary:
+        write(temporary, counted())
     return count
+
+
+def output_format(path: Path, format: str | None) -> str:
+    """The format that `write_records` will use, so that a command can fail before its work."""
+    suffix = path.suffix.lower()
+    if format is None and suffix in (".xlsx", ".xls", ".tsv", ".gz"):
+        raise InputError(f"{suffix} files are read but not written; name a .csv, .jsonl or .parquet file", path)
+    if format is not None and format not in _WRITERS:
+        raise InputError(f"the format {format!r} is unknown; choose from {', '.join(_WRITERS)}")
+    return format or {".csv": "csv", ".parquet": "parquet"}.get(suffix, "jsonl")
 
 
 @contextmanager
@@ -36,7 +52,7 @@ def atomic_file(path: str | Path) -> Iterator[Path]:
     path = Path(path)
     if path.is_dir():
         raise InputError("this is a folder; name a file to write", path)
-    if _is_stream(path):
+    if is_stream(path):
         yield path
         return
     target = path.resolve()
@@ -95,13 +111,15 @@ def refuse_overwrite(outputs: Iterable[str | Path | None], inputs: Iterable[str 
                 raise InputError(f"this output is also the input {source}; name another", output)
             if any(map(output.samefile, [*source.resolve().parents, *source.parent.resolve().joinpath("_").parents])):
                 raise InputError(f"this output folder holds the input {source}; name another", output)
-            if source.is_dir() and output.is_file() and output.resolve().parent.samefile(source):
+            if source.is_dir() and output.is_file() and any(map(source.samefile, output.resolve().parents)):
                 raise InputError(f"this output is a file of the input folder {source}; name another", output)
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """A device or pipe is written in place. So is /dev/stdout when the shell points it at a file."""
-    return path.exists() and (not path.is_file() or path == Path("/dev/stdout") or path.parent == Path("/dev/fd"))
+    return path.exists() and (
+        not (path.is_file() or path.is_dir()) or path == Path("/dev/stdout") or path.parent == Path("/dev/fd")
+    )
 
 
 @contextmanager
@@ -155,6 +173,34 @@ def _as_cail(record: Record) -> dict[str, Any]:
     return row | extra | ({"extra": apart} if apart else {})
 
 
-_LAYOUTS = {"jsonl": _as_ours, "cail": _as_cail}
+def _write_lines(layout: Callable[[Record], dict[str, Any]], path: Path, records: Iterator[Record]) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for record in records:
+            file.write(json.dumps(layout(record), ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
+
+
+def _write_csv(path: Path, records: Iterator[Record]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write(CSV_HEADER)
+        csv.writer(file).writerows(map(to_cells, records))
+
+
+def _write_parquet(path: Path, records: Iterator[Record]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    schema = pa.schema(dict.fromkeys(COLUMNS, pa.string()) | {"charges": pa.list_(pa.string()), "weight": pa.float64()})
+    with path.open("wb") as file, pq.ParquetWriter(file, schema) as writer:
+        while rows := [to_columns(record) for record in islice(records, _ROW_GROUP)]:
+            writer.write_table(pa.Table.from_pylist(rows, schema))
+
+
+_WRITERS: dict[str, Callable[[Path, Iterator[Record]], None]] = {
+    "jsonl": partial(_write_lines, _as_ours),
+    "cail": partial(_write_lines, _as_cail),
+    "csv": _write_csv,
+    "parquet": _write_parquet,
+}
+_ROW_GROUP = 10_000
 # Legal inside a JSON string, but str.splitlines() and some editors break the line there.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}

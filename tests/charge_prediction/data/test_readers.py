@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import os
 
 import pytest
 from hypothesis import given, settings
@@ -78,8 +79,9 @@ def test_layout_and_encoding_are_found_from_content(read, layout, encoding):
         table([("text", "charge"), ROWS[0], ("", ""), ("text", "charge"), ROWS[1]]),
         "".join("\ufeff" + LAYOUTS["cail lines"]([row]) + "\n" for row in ROWS),
         gzip.compress(LAYOUTS["csv"](ROWS).encode()),
+        table([("案件经过（必填）", "罪名", "刑期"), *ROWS, ("合计", "", "48")]),
     ],
-    ids=["a pair a line", "text first", "no header", "joined tables", "joined lines", "gzip"],
+    ids=["a pair a line", "text first", "no header", "joined tables", "joined lines", "gzip", "a form"],
 )
 def test_other_shapes(read, content):
     assert pairs(read(content)) == EXPECTED
@@ -113,10 +115,20 @@ def records_of(text):
     )
 
 
-@seeded
-@given(st.lists(records_of(st.text().filter(str.strip) | st.just("他 偷 了 车 &amp;")), min_size=1, max_size=3))
-def test_our_records_read_back_unchanged(path, records):
-    write_records(path, records)
+awkward = st.text("'=-@ \t\r\n\0\ufeff\",;[]甲罪", min_size=1, max_size=6)
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "parquet"])
+@settings(seeded, max_examples=40)
+@given(
+    st.lists(
+        records_of((st.text() | awkward).filter(str.strip) | st.just("他 偷 了 车 &amp;")), min_size=1, max_size=2
+    ),
+    st.lists(awkward, max_size=2),
+)
+def test_our_records_read_back_unchanged(path, format, records, labels):
+    records.append(Record(id="=1", text="' 甲\r\n\ufeff乙\r", charges=labels))
+    write_records(path, records, format)
     assert list(read_records(path)) == records
 
 
@@ -194,6 +206,10 @@ GOOD = '{"text": "甲偷车", "charge": "盗窃"}\n'
         ('text,charge\n"甲偷车,盗窃\n乙偷车,盗窃\n', 2, "quotation mark"),
         ("text,text\n甲,乙\n", 1, "repeats 'text'"),
         ("甲偷车。,盗窃\ntext,charge\n乙骗钱。,诈骗\n", 1, "above the header"),
+        (b"%PDF-1.7", None, "PDF"),
+        (b"PAR1 cut", None, "Parquet"),
+        pytest.param(gzip.compress(b"text,charge\n" + (b" " * 9000 + b",\n") * 600), None, "unpacks", id="bomb"),
+        pytest.param("[" * 100_000, 1, "nested", id="brackets"),
         (GOOD.encode() + b'{"text": "\xff"}', 2, "not utf-8"),
         (GOOD.encode("utf-16-le"), 1, "--encoding"),
     ],
@@ -208,7 +224,7 @@ def test_bad_input_names_file_line_and_cause(read, path, content, line, cause):
 def test_a_missing_file_and_a_folder(tmp_path):
     with pytest.raises(InputError, match="gone: cannot be read: no such file"):
         list(read_records(tmp_path / "gone"))
-    with pytest.raises(InputError, match="is a directory"):
+    with pytest.raises(InputError, match="the folder holds no files"):
         list(read_records(tmp_path))
 
 
@@ -309,3 +325,76 @@ def test_files_as_their_owners_published_them(data):
         assert len({record.id for record in records}) == 20, path.name
         assert all("被告" in record.text or "某" in record.text for record in records), path.name
         assert all(record.text.count(" ") <= 10 for record in records), path.name
+
+
+def test_a_folder_is_read_by_name_without_what_the_system_leaves_there(tmp_path):
+    (tmp_path / "b").mkdir()
+    (tmp_path / "b/more.csv").write_bytes(LAYOUTS["csv"](ROWS[1:]).encode("gbk"))
+    (tmp_path / "a.json").write_bytes(LAYOUTS["cail lines"](ROWS[:1]).encode())
+    for name in ".DS_Store", "~$a.xlsx", "Thumbs.db", "a.json.manifest.json", "a.json.rejects.jsonl":
+        (tmp_path / name).write_bytes(b"\0")
+    assert pairs(read_records(tmp_path)) == EXPECTED
+    assert read_labels(tmp_path) == {"盗窃", "诈骗"}
+    with pytest.raises(InputError, match="'story'"):
+        check_named_fields([tmp_path], ReadOptions("story"))
+
+    (tmp_path / "0.pdf").write_bytes(b"%PDF")
+    with pytest.raises(InputError, match=r"0\.pdf: this is a PDF"):
+        list(read_records(tmp_path))
+    skipped = []
+    assert pairs(read_records(tmp_path, ReadOptions(on_error=lambda error, _: skipped.append(error.path)))) == EXPECTED
+    assert skipped == [tmp_path / "0.pdf"]
+
+
+@pytest.mark.parametrize("format", ["cail", "csv", "parquet"])
+def test_standard_input_may_be_a_gzipped_pipe(path, format):
+    records = [Record(id="a", text=THEFT, charges=["盗窃"])]
+    write_records(path, records, format)
+    kept, (reading, writing) = os.dup(0), os.pipe()
+    with os.fdopen(writing, "wb") as pipe:
+        pipe.write(gzip.compress(path.read_bytes()))
+    try:
+        os.dup2(reading, 0)
+        assert list(read_records("-")) == records
+    finally:
+        os.dup2(kept, 0)
+        os.close(kept)
+        os.close(reading)
+
+
+BAD_LINES = {
+    "cail lines": ['{"fact": "乙', '{"fact": ', '"fact": "乙"}', "oops", '{"fact": null}', '{"fact": "乙"}', "{" * 9],
+    "csv": ['"乙偷车,盗窃', '"乙"偷车,盗窃', "乙,偷车,盗窃", ",盗窃", "乙偷车,"],
+}
+
+
+@pytest.mark.parametrize("place", [0, 1, 2])
+@pytest.mark.parametrize(("layout", "bad"), [(layout, bad) for layout in BAD_LINES for bad in BAD_LINES[layout]])
+def test_a_skipped_line_costs_no_other_and_is_reported_whole(read, layout, bad, place):
+    content = LAYOUTS[layout](ROWS).splitlines()
+    place += layout == "csv"
+    content.insert(place, bad)
+    skipped = []
+    records = read("\n".join(content), None, None, None, lambda e, raw: skipped.append((e.line, raw)), labelled=True)
+    assert (pairs(records), skipped) == (EXPECTED, [(place + 1, bad)])
+
+
+@pytest.mark.parametrize("byte", [b"\xff", b"\0"])
+@pytest.mark.parametrize("layout", ["cail lines", "nccp array", "csv"])
+def test_a_byte_that_is_no_text_costs_one_record(read, layout, byte):
+    content = LAYOUTS[layout]([ROWS[0], ("乙?", "放火"), ROWS[1]]).encode().replace(b"?", byte)
+    skipped = []
+    assert pairs(read(content, None, None, None, lambda error, _: skipped.append(error.cause))) == EXPECTED
+    assert ["no text" in cause for cause in skipped] == [True]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("id,story\n1,甲偷车。\n2,乙骗钱。\n", ":2: no record is good.*--text-field"),
+        ('["甲", {"text", "乙"]', "broken"),
+    ],
+)
+def test_skipping_does_not_hide_a_file_that_cannot_be_read(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content, None, None, None, lambda error, raw: None)

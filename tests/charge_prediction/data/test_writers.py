@@ -1,5 +1,6 @@
 import json
 
+import pyarrow.parquet as pq
 import pytest
 
 from charge_prediction.data.readers import read_records
@@ -103,3 +104,28 @@ def test_an_input_is_refused_as_output_under_any_name(tmp_path, output):
     refuse_overwrite([tmp_path / "data/other", tmp_path / "new", None], inputs)
     with pytest.raises(InputError, match="input"):
         refuse_overwrite([tmp_path / output], inputs)
+
+
+def test_a_csv_opens_in_excel_with_formulas_as_text(tmp_path):
+    record = Record(id="-1", text='=HYPERLINK("x")', charges=["@甲", "盗窃"], style="\t+1")
+    write_records(tmp_path / "out.CSV", [record])
+    assert (tmp_path / "out.CSV").read_bytes().decode() == (
+        "\ufeffid,text,charges,style,weight,origin,extra\r\n"
+        '\'-1,"\'=HYPERLINK(""x"")",\'@甲;盗窃,\'\t+1,1.0,"{""kind"": ""original""}",{}\r\n'
+    )
+    (tmp_path / "saved again").write_bytes((tmp_path / "out.CSV").read_bytes().decode("utf-8-sig").encode("gbk"))
+    assert list(read_records(tmp_path / "saved again")) == [record]
+
+
+def test_parquet_has_one_schema_whatever_the_records_hold(tmp_path):
+    write_records(tmp_path / "a.parquet", [Record(id="a", text="甲")])
+    write_records(tmp_path / "b.parquet", [RECORD.model_copy(update={"extra": {"year": 2015}})])
+    assert pq.read_schema(tmp_path / "a.parquet") == pq.read_schema(tmp_path / "b.parquet")
+    assert pq.read_table(tmp_path / "b.parquet", columns=["charges", "weight", "extra"]).to_pylist() == [
+        {"charges": ["盗窃"], "weight": 1.0, "extra": '{"year": 2015}'}
+    ]
+
+
+def test_json_is_not_written_under_a_workbooks_name(tmp_path):
+    with pytest.raises(InputError, match=r"name a \.csv"):
+        write_records(tmp_path / "out.xlsx", [RECORD])
