@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,16 +10,26 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from charge_prediction.console import Encoding, LabelField, TextField, console, printable, run_app
+from charge_prediction.console import (
+    BadRecords,
+    Encoding,
+    LabelField,
+    OnError,
+    RejectsFile,
+    TextField,
+    console,
+    printable,
+    run_app,
+    skipping,
+)
 from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
 from charge_prediction.data.record import Record
 from charge_prediction.data.writers import check_replaceable, refuse_overwrite
 from charge_prediction.errors import InputError
+from charge_prediction.fetch_command import fetch
 
 if TYPE_CHECKING:
     from charge_prediction.classifiers import Classifier
-
-__all__ = ["main"]
 
 _BATCH = 64
 
@@ -46,6 +57,8 @@ def train(
     text_field: TextField = None,
     label_field: LabelField = None,
     encoding: Encoding = None,
+    on_error: OnError = BadRecords.stop,
+    rejects: RejectsFile = None,
 ) -> None:
     """Train a classifier on a corpus."""
     from charge_prediction.classifiers import new_classifier
@@ -53,10 +66,11 @@ def train(
     refuse_overwrite([out], [corpus, unlabelled])
     check_replaceable(out)
     model = new_classifier(classifier)
-    options = ReadOptions(text_field, label_field, encoding)
-    check_named_fields([corpus, unlabelled], options)
-    records = list(read_records(corpus, options, labelled=True))
-    others = _read_unlabelled(unlabelled, options)
+    with skipping(on_error, rejects, out, [corpus, unlabelled]) as skip:
+        options = ReadOptions(text_field, label_field, encoding, skip)
+        check_named_fields([corpus, unlabelled], options)
+        records = list(read_records(corpus, options, labelled=True))
+        others = _read_unlabelled(unlabelled, options)
     try:
         model.fit(records, others)
     except InputError as error:
@@ -105,27 +119,30 @@ def predict(
     text_field: TextField = None,
     label_field: LabelField = None,
     encoding: Encoding = None,
+    on_error: OnError = BadRecords.stop,
+    rejects: RejectsFile = None,
 ) -> None:
     """Give the likeliest charges for each text, best first."""
     from charge_prediction.classifiers import load_classifier
 
-    if source is not None and text is None:
-        options = ReadOptions(text_field, label_field, encoding)
-        check_named_fields([source], options)
-        records = read_records(source, options)
-    elif source is None and text is not None:
-        records = iter([Record(id="text", text=_checked(text))])
-    else:
-        raise InputError("give either a file of texts or --text")
-    # The first record is read now, so that a wrong file fails before the model is loaded.
-    records = chain([next(records)], records)
-    for name, ranked in _ranked(load_classifier(model), records, top):
-        if as_json:
-            predictions = [{"charge": charge, "probability": probability} for charge, probability in ranked]
-            typer.echo(json.dumps({"id": name, "predictions": predictions}, ensure_ascii=False).encode())
+    with skipping(on_error, rejects, None, [source, model]) as skip:
+        if source is not None and text is None:
+            options = ReadOptions(text_field, label_field, encoding, skip)
+            check_named_fields([source], options)
+            records = read_records(source, options)
+        elif source is None and text is not None:
+            records = iter([Record(id="text", text=_checked(text))])
         else:
-            cells = [name, *(f"{charge} {probability:.3f}" for charge, probability in ranked)]
-            typer.echo("\t".join(printable(" ".join(cell.split())) for cell in cells))
+            raise InputError("give either a file of texts or --text")
+        # The first record is read now, so that a wrong file fails before the model is loaded.
+        records = chain([next(records)], records)
+        for name, ranked in _ranked(load_classifier(model), records, top):
+            if as_json:
+                predictions = [{"charge": charge, "probability": probability} for charge, probability in ranked]
+                typer.echo(json.dumps({"id": name, "predictions": predictions}, ensure_ascii=False).encode())
+            else:
+                cells = [name, *(f"{charge} {probability:.3f}" for charge, probability in ranked)]
+                typer.echo("\t".join(printable(" ".join(cell.split())) for cell in cells))
 
 
 @app.command()
@@ -162,12 +179,15 @@ def benchmark(
         Console().print(render_results(results))
 
 
+app.command()(fetch)
+
+
 def main() -> None:
     run_app(app)
 
 
 def _read_unlabelled(path: Path | None, options: ReadOptions) -> list[Record]:
-    return list(read_records(path, ReadOptions(options.text_field, None, options.encoding))) if path else []
+    return list(read_records(path, replace(options, label_field=None))) if path else []
 
 
 def _checked(text: str) -> str:

@@ -3,14 +3,18 @@
 import errno
 import re
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
 
+from charge_prediction.data.rejects import Rejects, rejects_file
+from charge_prediction.data.writers import is_stream, refuse_overwrite
 from charge_prediction.errors import InputError
-
-__all__ = ["Encoding", "LabelField", "TextField", "console", "printable", "run_app"]
 
 TextField = Annotated[
     str | None, typer.Option("--text-field", metavar="NAME", help="The field or column that holds the text.")
@@ -20,6 +24,20 @@ LabelField = Annotated[
 ]
 Encoding = Annotated[
     str | None, typer.Option("--encoding", metavar="NAME", help="The inputs' encoding, if it is not detected.")
+]
+
+
+class BadRecords(StrEnum):
+    stop = "stop"
+    skip = "skip"
+
+
+OnError = Annotated[
+    BadRecords, typer.Option("--on-error", help="Stop at a bad record, or skip it and write it to the rejects file.")
+]
+RejectsFile = Annotated[
+    Path | None,
+    typer.Option("--rejects", metavar="FILE", help="Where skipped records go.", show_default="beside the output"),
 ]
 
 # Markup and emoji codes are off so that users' text stays text.
@@ -42,6 +60,29 @@ _WRONG_PATH = {
 def printable(text: str) -> str:
     """Spell out control characters, which a terminal would obey."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+@contextmanager
+def skipping(
+    choice: BadRecords, path: Path | None, out: Path | None, inputs: Iterable[str | Path | None]
+) -> Iterator[Rejects | None]:
+    """What `--on-error` and `--rejects` ask for, as `ReadOptions.on_error`. A failure writes no file."""
+    if choice is BadRecords.stop:
+        if path:
+            raise InputError("--rejects needs --on-error skip")
+        yield None
+        return
+    if path is None:
+        if out is None or is_stream(out):
+            raise InputError("--on-error skip needs a file for the skipped records; name one with --rejects")
+        path = Path(f"{out}.rejects.jsonl")
+    if out and path.resolve().is_relative_to(out.resolve()):
+        raise InputError("this is the output, or lies in it; name another file with --rejects", path)
+    refuse_overwrite([path], inputs)
+    with rejects_file(path) as rejects:
+        yield rejects
+    if rejects.count:
+        console.print(printable(f"warning: skipped {rejects.count:,} bad records; {path} has each with its reason"))
 
 
 def run_app(app: typer.Typer, errors: tuple[type[Exception], ...] = ()) -> None:

@@ -1,5 +1,6 @@
 """`augment build-hybrid`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +9,21 @@ import typer
 from augment.cli import options
 from augment.glossary import Entry, load_glossary
 from augment.hybrid import corpus, summary
+from augment.hybrid.manifest import manifest_path, write_corpus
 from augment.hybrid.selection import wanted_labels
-from charge_prediction.console import Encoding, LabelField, TextField, console, printable
+from charge_prediction.console import (
+    BadRecords,
+    Encoding,
+    LabelField,
+    OnError,
+    RejectsFile,
+    TextField,
+    console,
+    printable,
+    skipping,
+)
 from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
-from charge_prediction.data.writers import refuse_overwrite, write_records
+from charge_prediction.data.writers import output_format, refuse_overwrite
 from charge_prediction.errors import InputError
 
 
@@ -30,28 +42,37 @@ def build_hybrid(
     no_bundled_glossary: options.NoBundledGlossary = False,
     glossary_weight: options.GlossaryWeight = corpus.Mix.glossary_weight,
     seed: options.Seed = 0,
-    format: options.Format = "jsonl",
+    format: options.Format = None,
     text_field: TextField = None,
     label_field: LabelField = None,
     encoding: Encoding = None,
+    on_error: OnError = BadRecords.stop,
+    rejects: RejectsFile = None,
 ) -> None:
     """Mix court facts, lay examples, rewrites and glossary rows into one training corpus."""
-    refuse_overwrite([out], [plls, lay, transferred, labels_file(labels), *(glossary_file or ())])
-    reading = ReadOptions(text_field, label_field, encoding)
-    check_named_fields([plls, lay], reading)
-    examples = list(read_records(lay, reading, style="lay", labelled=True)) if lay else []
-    # Our own output is UTF-8 with our own field names, whatever the other inputs are.
-    rewrites = list(read_records(transferred, style="lay", labelled=True)) if transferred else []
+    inputs: dict[str, Sequence[Path | None]] = {"plls": [plls], "lay": [lay], "transferred": [transferred]}
+    inputs |= {"labels": [labels_file(labels)], "glossary": glossary_file or []}
+    paths = [path for files in inputs.values() for path in files]
+    refuse_overwrite([out, manifest_path(out)], paths)
+    format = output_format(out, format)
     entries = chosen_glossary(glossary, glossary_file, no_bundled_glossary)
-    mix = corpus.Mix(wanted_labels(labels, examples, reading), per_charge, lay_weight, entries, glossary_weight, seed)
-    hybrid = corpus.build_hybrid(read_records(plls, reading, labelled=True), examples, rewrites, mix)
-    count = write_records(out, hybrid.records, format)
-    console.print(summary.counts_table(hybrid))
+    with skipping(on_error, rejects, out, paths) as skip:
+        reading = ReadOptions(text_field, label_field, encoding, skip)
+        check_named_fields([plls, lay], reading)
+        examples = list(read_records(lay, reading, style="lay", labelled=True)) if lay else []
+        # Our own output has our own field names and encoding, whatever the other inputs are.
+        ours = ReadOptions(on_error=skip)
+        rewrites = list(read_records(transferred, ours, style="lay", labelled=True)) if transferred else []
+        wanted = wanted_labels(labels, examples, reading)
+        mix = corpus.Mix(wanted, per_charge, lay_weight, entries, glossary_weight, seed)
+        hybrid = corpus.build_hybrid(read_records(plls, reading, labelled=True), examples, rewrites, mix)
+        count = write_corpus(out, hybrid, mix, inputs, reading, format)
+        console.print(summary.counts_table(hybrid))
     console.print(printable("\n".join([*summary.notes(hybrid, mix), f"{out}: {count:,} texts."])))
 
 
-def labels_file(labels: str | None) -> str | None:
-    return None if labels in ("lay", "all") else labels
+def labels_file(labels: str | None) -> Path | None:
+    return None if labels in (None, "lay", "all") else Path(str(labels))
 
 
 def chosen_glossary(wanted: bool, files: list[Path] | None, no_bundled: bool) -> dict[str, Entry]:

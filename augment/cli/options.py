@@ -7,11 +7,17 @@ import typer
 
 OutFolder = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write.")]
 OutFile = Annotated[Path, typer.Option("--out", metavar="FILE", help="The file to write.")]
-Format = Annotated[str, typer.Option("--format", metavar="jsonl|cail", help="Our layout of records, or CAIL's.")]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format", metavar="jsonl|cail|csv|parquet", help="How to write.", show_default="by the suffix, else jsonl"
+    ),
+]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Fixes every random choice.")]
 
 Model = Annotated[
-    Path | None, typer.Option("--model", metavar="DIR", help="An SC2 model's folder.", show_default="the bundled one")
+    Path | None,
+    typer.Option("--model", metavar="DIR", help="A model's folder.", show_default="the bundled one"),
 ]
 EngineName = Annotated[str, typer.Option("--engine", metavar="sc2|rules", help="The model, or phrase rules alone.")]
 Variants = Annotated[int, typer.Option("--variants", metavar="N", min=1, max=100, help="Rewrites of each fact.")]

@@ -1,5 +1,6 @@
 """`augment run`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,17 @@ from augment.cli.hybrid import chosen_glossary, labels_file
 from augment.cli.progress import progress_bar
 from augment.hybrid.corpus import Mix
 from augment.hybrid.selection import wanted_labels
-from charge_prediction.console import Encoding, LabelField, TextField, console, printable
+from charge_prediction.console import (
+    BadRecords,
+    Encoding,
+    LabelField,
+    OnError,
+    RejectsFile,
+    TextField,
+    console,
+    printable,
+    skipping,
+)
 from charge_prediction.data.readers import ReadOptions, check_named_fields
 from charge_prediction.data.writers import refuse_overwrite
 from charge_prediction.errors import InputError
@@ -47,6 +58,8 @@ def run(
     text_field: TextField = None,
     label_field: LabelField = None,
     encoding: Encoding = None,
+    on_error: OnError = BadRecords.stop,
+    rejects: RejectsFile = None,
 ) -> None:
     """The whole job: rewrite, build the hybrid corpus, train a classifier, and score it beside its controls."""
     from augment import run as job
@@ -56,18 +69,21 @@ def run(
 
     if not plls and (lay or test or unlabelled):
         raise InputError("--lay, --test and --unlabelled need --plls; with no files at all, the sample is used")
-    inputs = (
-        job.Inputs(plls, lay, test, unlabelled, ReadOptions(text_field, label_field, encoding)) if plls else job.SAMPLE
-    )
-    refuse_overwrite([out / name for name in job.OUTPUTS], [labels_file(labels), *(glossary_file or ())])
-    check_named_fields(inputs.paths, inputs.options)
-    examples = inputs.labelled(inputs.lay)
+    mix_files: dict[str, Sequence[Path | None]] = {"labels": [labels_file(labels)], "glossary": glossary_file or []}
+    others = [path for files in mix_files.values() for path in files]
+    refuse_overwrite([out / name for name in job.OUTPUTS], others)
     entries = chosen_glossary(glossary, glossary_file, no_bundled_glossary)
-    mix = Mix(wanted_labels(labels, examples, inputs.options), per_charge, lay_weight, entries, glossary_weight, seed)
     choice = EngineChoice(engine, model, phrases or (), not no_bundled_phrases)
     settings = TransferSettings(variants=variants, seed=seed, keep_boilerplate=keep_boilerplate)
-    with progress_bar() as show:
-        results = job.run(job.Job(inputs, examples, mix, choice, settings, workers), out, show)
+    read = [plls, lay, test, unlabelled, model, *choice.phrases, *others]
+    with skipping(on_error, rejects, out / "hybrid.jsonl", read) as skip, progress_bar() as show:
+        reading = ReadOptions(text_field, label_field, encoding, skip)
+        inputs = job.Inputs(plls, lay, test, unlabelled, reading) if plls else job.SAMPLE
+        check_named_fields(inputs.paths, inputs.options)
+        examples = inputs.labelled(inputs.lay)
+        wanted = wanted_labels(labels, examples, inputs.options)
+        mix = Mix(wanted, per_charge, lay_weight, entries, glossary_weight, seed)
+        results = job.run(job.Job(inputs, examples, mix, choice, settings, workers, mix_files), out, show)
     if results["conditions"]:
         Console().print(render_results(results))
     console.print(printable("\n".join([*results["notes"], f"The report is {out / 'report.html'}"])))

@@ -8,13 +8,25 @@ import typer
 
 from augment.cli import options
 from augment.cli.progress import progress_bar
-from charge_prediction.console import Encoding, LabelField, TextField, console, printable
+from charge_prediction.console import (
+    BadRecords,
+    Encoding,
+    LabelField,
+    OnError,
+    RejectsFile,
+    TextField,
+    console,
+    printable,
+    skipping,
+)
 from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
-from charge_prediction.data.writers import refuse_overwrite, write_records
+from charge_prediction.data.writers import output_format, refuse_overwrite, write_records
 
 
 def transfer(
-    input: Annotated[Path, typer.Argument(metavar="INPUT", help="The texts to rewrite.")],
+    input: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="The texts to rewrite: a file, a folder, or - for a pipe.")
+    ],
     out: options.OutFile,
     model: options.Model = None,
     engine: options.EngineName = "sc2",
@@ -30,10 +42,12 @@ def transfer(
     keep_boilerplate: options.KeepBoilerplate = False,
     phrases: options.Phrases = None,
     no_bundled_phrases: options.NoBundledPhrases = False,
-    format: options.Format = "jsonl",
+    format: options.Format = None,
     text_field: TextField = None,
     label_field: LabelField = None,
     encoding: Encoding = None,
+    on_error: OnError = BadRecords.stop,
+    rejects: RejectsFile = None,
 ) -> None:
     """Rewrite texts in another style, keeping their facts."""
     from augment.transfer import stream
@@ -41,13 +55,15 @@ def transfer(
     from augment.transfer.rewriter import TransferSettings
     from augment.transfer.tally import Tally
 
-    refuse_overwrite([out], [input, model or BUNDLED_MODEL, *(phrases or ())])
-    reading = ReadOptions(text_field, label_field, encoding)
-    check_named_fields([input], reading)
-    records = islice(read_records(input, reading), limit)
+    inputs = [input, model or BUNDLED_MODEL, *(phrases or ())]
+    refuse_overwrite([out], inputs)
+    format = output_format(out, format)
     choice = EngineChoice(engine, model, phrases or (), not no_bundled_phrases)
-    rewrites = stream.transfer(records, choice, TransferSettings(to, source, variants, seed, keep_boilerplate), workers)
+    settings = TransferSettings(to, source, variants, seed, keep_boilerplate)
     tally = Tally()
-    with progress_bar() as show:
+    with skipping(on_error, rejects, out, inputs) as skip, progress_bar() as show:
+        reading = ReadOptions(text_field, label_field, encoding, skip)
+        check_named_fields([input], reading)
+        rewrites = stream.transfer(islice(read_records(input, reading), limit), choice, settings, workers)
         write_records(out, tally.watch(rewrites, lambda done: show("rewriting", done, limit)), format)
     console.print(printable(f"{out}: {tally.summary()}"))

@@ -89,6 +89,8 @@ def _parse(cells: list[str]) -> Entry:
     phrase, choices, before, after, needs = [*cells, "", "", ""][:_COLUMNS]
     if not phrase:
         raise ValueError(f"the phrase is missing; write {_LAYOUT}")
+    if _BAR.search(phrase):
+        raise ValueError(f"the first column holds one phrase, with no |; write {_LAYOUT}")
     written = [choice.strip() for choice in _BAR.split(choices)]
     if not all(written):
         raise ValueError("a wording is empty; write ∅ to delete the phrase")

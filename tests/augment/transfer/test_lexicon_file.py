@@ -45,6 +45,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
     ("line", "cause"),
     [
         ("窃得,偷走", "no tab"),
+        ("偷了|偷走\t窃得", "first column holds one phrase"),
         ("窃得\t", "wording is empty"),
         ("窃得\t偷走|", "wording is empty"),
         ("\t偷走", "phrase is missing"),
