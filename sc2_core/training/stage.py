@@ -8,6 +8,7 @@ from torch import nn
 from torch.optim import Optimizer
 
 from sc2_core.settings import Settings
+from sc2_core.training.muon import Muon
 
 
 class Stage(Settings):
@@ -40,6 +41,6 @@ class Stage(Settings):
         matrices = [parameter for parameter in learning if id(parameter) in linear]
         others = [parameter for parameter in learning if id(parameter) not in linear]
         return [
-            torch.optim.Muon(matrices, self.learning_rate, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+            Muon(matrices, self.learning_rate, weight_decay=0.05),
             torch.optim.Adam(others, self.learning_rate, betas=(0.9, 0.98), fused=True),
         ]
