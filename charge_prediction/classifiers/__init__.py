@@ -6,13 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from charge_prediction.classifiers.config import read_config
-from charge_prediction.classifiers.linear import LinearClassifier
 from charge_prediction.classifiers.protocol import Classifier
 from charge_prediction.errors import InputError
+
+# What users get. `linear` is the reference that experiments hold fixed.
+DEFAULT_CLASSIFIER = "blend"
 
 # Named and not imported, since the neural ones import torch.
 CLASSIFIERS: dict[str, str] = {
     "linear": f"{__name__}.linear:LinearClassifier",
+    "blend": f"{__name__}.blend:BlendClassifier",
+    "neural": f"{__name__}.neural.classifier:NeuralClassifier",
+    "fewshot": f"{__name__}.methods.fewshot:FewShotClassifier",
+    "cecp": f"{__name__}.methods.cecp:CecpClassifier",
+    "fada": f"{__name__}.methods.fada:FadaClassifier",
+    "dsne": f"{__name__}.methods.dsne:DsneClassifier",
+    "dage": f"{__name__}.methods.dage:DageClassifier",
+    "dlccp": f"{__name__}.methods.dlccp:DlccpClassifier",
 }
 
 

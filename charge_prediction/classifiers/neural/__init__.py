@@ -1,0 +1,1 @@
+"""Neural classifiers: two kinds of encoder, and one training loop for every method."""
