@@ -1,14 +1,15 @@
 """Charge names: one spelling for each, and several in one cell."""
 
+import json
 import re
 from functools import cache
 from importlib.resources import files
 
-_DECORATION = re.compile(r"""[\[\]【】()（）《》“”"'\s\u200b]""")
-# 、 stands inside many names, so it surely parts two only after a final 罪.
-_BETWEEN_NAMES = re.compile(r"[;；|,，\n]|(?<=罪)(?<!犯罪)[、/\s]")
-_BETWEEN_ASCII_NAMES = re.compile(r"[;|\n]")
-_MAYBE_BETWEEN_NAMES = re.compile(r"[、/+\s]+")
+_DECORATION = re.compile(r"""[\[\]【】()（）《》“”"'。\s\u200b]""")
+_SURELY_BETWEEN_NAMES = re.compile(r"[;；|\n]")
+# 、 stands inside many names, so it parts unknown ones only after a final 罪. Nothing parts a remark in brackets.
+_LIKELY_BETWEEN_NAMES = re.compile(r"(?:[,，]|(?<=罪)(?<!犯罪)[、/／\s])(?![^(（【《]{0,30}[)）】》])")
+_MAYBE_BETWEEN_NAMES = re.compile(r"[、,，/／+＋\s]+|(?<=罪)(?<!犯罪)(?:以及|[和及与])?(?=\w)")
 _MOST_PARTS_IN_A_NAME = 10
 _QUOTED_LIST = re.compile(r"""\[\s*(?:(?:'[^']*'|"[^"]*")\s*(?:,\s*)?)*\]""")
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
@@ -31,11 +32,26 @@ def split_charges(cell: str) -> list[str]:
     if name := _look_up(cell):
         return [name]
     if _QUOTED_LIST.fullmatch(cell):  # how pandas writes a list
-        names = [canonical(single or double) for single, double in _QUOTED.findall(cell)]
+        names = [canonical(single or _unescaped(double)) for single, double in _QUOTED.findall(cell)]
     else:
-        pieces = (_BETWEEN_ASCII_NAMES if cell.isascii() else _BETWEEN_NAMES).split(cell)
-        names = [name for piece in pieces for name in _as_known_names(piece) or [piece.strip()]]
+        names = [name for piece in _SURELY_BETWEEN_NAMES.split(cell) for name in _names_in(piece)]
+    if not known_charges().isdisjoint(names):  # a stray mark beside a charge is no label of the user's own
+        names = [name for name in names if any(map(str.isalnum, name))]
     return list(dict.fromkeys(filter(None, names)))
+
+
+def _unescaped(quoted: str) -> str:
+    """`json.dumps` writes Chinese as escapes."""
+    try:
+        name: str = json.loads(f'"{quoted}"')
+        return name.encode().decode()
+    except ValueError:
+        return quoted
+
+
+def _names_in(piece: str) -> list[str]:
+    parts = [piece] if piece.isascii() else _LIKELY_BETWEEN_NAMES.split(piece)
+    return _as_known_names(piece) or [name for part in parts for name in _as_known_names(part) or [canonical(part)]]
 
 
 def _look_up(label: str) -> str | None:
