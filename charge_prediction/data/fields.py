@@ -148,14 +148,17 @@ def _take_text(fields: dict[str, Any], asked: str | None) -> str:
 def _take_id(fields: dict[str, Any]) -> str | None:
     for name in field_names.matching(fields, field_names.ID):
         if type(fields[name]) in (str, int, float):
-            return str(fields.pop(name))
+            value = fields.pop(name)
+            # pandas turns a column of whole numbers into floats if one is missing.
+            return str(value).removesuffix(".0") if type(value) is float else str(value)
     return None
 
 
 def _take_style(fields: dict[str, Any]) -> str | None:
     for name in field_names.matching(fields, field_names.STYLE):
         if isinstance(fields[name], str):
-            return fields.pop(name)
+            style: str = fields.pop(name)
+            return usual if (usual := field_names.plain(style)) in ("plls", "lay") else style
     return None
 
 

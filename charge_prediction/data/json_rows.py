@@ -128,5 +128,7 @@ class _Scanner:
 def _cause(error: json.JSONDecodeError) -> str:
     if error.doc[error.pos : error.pos + 1] in ("", "\n"):
         return "the record is cut short"
+    if error.doc[error.pos] in "}]" and error.doc[: error.pos].rstrip().endswith(","):
+        return f"a comma stands before {error.doc[error.pos]!r}; remove it"
     reason = error.msg.removesuffix(" at").removesuffix(" starting")
     return f"{reason[0].lower()}{reason[1:]} at {error.doc[error.pos : error.pos + 20]!r}"

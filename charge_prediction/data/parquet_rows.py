@@ -14,7 +14,8 @@ from charge_prediction.data.limits import TOO_PACKED, too_packed
 from charge_prediction.data.row import Row
 from charge_prediction.errors import InputError
 
-_BATCH = 256
+# Small, since a long value that is stored once is copied for each row.
+_BATCH = 32
 
 
 def parquet_rows(file: IO[bytes], path: Path) -> Iterator[Row]:
@@ -24,7 +25,9 @@ def parquet_rows(file: IO[bytes], path: Path) -> Iterator[Row]:
         table = pq.ParquetFile(file)
         groups = [table.metadata.row_group(index) for index in range(table.num_row_groups)]
         # A value that repeats is stored once, however many rows hold it.
-        if too_packed(size, sum(group.total_byte_size + group.num_rows for group in groups)):
+        columns = [group.column(index) for group in groups for index in range(group.num_columns)]
+        values = max((column.num_values for column in columns), default=0)
+        if too_packed(size, sum(group.total_byte_size + group.num_rows for group in groups) + values):
             raise InputError(TOO_PACKED, path)
         rows = (row for batch in table.iter_batches(_BATCH, use_threads=False) for row in batch.to_pylist())
         for number, row in enumerate(rows, 1):

@@ -30,6 +30,8 @@ from charge_prediction.errors import InputError
 _DEFAULTS = ReadOptions()
 _HEAD = 1 << 15
 _LONGEST_LABEL = 60
+_FENCE = re.compile(r"```\w*\s*")
+_COMMENTS = re.compile(r"(?:\s*(?://|#).*\n)+")
 _OBJECT_ON_A_LINE = re.compile(r'^\{\s*"', re.MULTILINE)
 _LINE_OF_JSON = re.compile(r"""\{\s*(?:"|$)|\[\s*(?:$|\{|\[\s*(?:"|$)|"[^"]*",\s*")""")
 
@@ -156,6 +158,7 @@ def _rows(path: Path, options: ReadOptions) -> Iterator[Row]:
 def _text_rows(source: Source, options: ReadOptions) -> Iterator[Row]:
     path = source.path
     pieces = text_pieces(source, options.encoding, lenient=options.on_error is not None)
+    pieces = _unfenced(pieces)
     seen, size = [], 0
     for piece in pieces:
         seen.append(piece)
@@ -163,6 +166,9 @@ def _text_rows(source: Source, options: ReadOptions) -> Iterator[Row]:
         if size >= _HEAD:
             break
     head = "".join(seen)
+    if (comments := _COMMENTS.match(head)) and looks_like_json(head[comments.end() :]):
+        head = "\n" * comments[0].count("\n") + head[comments.end() :]
+        seen = [head]
     pieces = chain(seen, pieces)
     if looks_like_json(head):
         return json_rows(head, pieces, path)
@@ -172,6 +178,13 @@ def _text_rows(source: Source, options: ReadOptions) -> Iterator[Row]:
     if options.on_error and _OBJECT_ON_A_LINE.search(head):  # JSON Lines whose first line is the bad one
         return json_rows(head, pieces, path)
     return _plain_rows(lines, path)
+
+
+def _unfenced(pieces: Iterator[str]) -> Iterator[str]:
+    """An answer copied from a chat opens with a Markdown fence. Its fences become blank lines, so numbers hold."""
+    first = next(pieces, "")
+    pieces = chain([first], pieces)
+    return ("\n" if _FENCE.fullmatch(piece) else piece for piece in pieces) if _FENCE.fullmatch(first) else pieces
 
 
 def _plain_rows(lines: Iterator[str], path: Path) -> Iterator[Row]:

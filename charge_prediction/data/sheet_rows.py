@@ -1,7 +1,5 @@
 """The rows of an Excel or OpenDocument workbook: each visible sheet that holds cases, in order."""
 
-import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -12,12 +10,10 @@ from typing import IO, Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from charge_prediction.data import field_names
-from charge_prediction.data.limits import MAX_CELLS, MAX_WORKBOOK, TOO_PACKED, too_packed
 from charge_prediction.data.row import Row
 from charge_prediction.data.table_rows import ROWS_SEEN, Cells, Table, check_titles, find_header, named_rows
+from charge_prediction.data.workbook_size import check_size
 from charge_prediction.errors import InputError
-
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*>')
 
 
 def sheet_rows(file: IO[bytes], asked: Sequence[str | None], path: Path) -> Iterator[Row]:
@@ -41,7 +37,7 @@ def sheet_rows(file: IO[bytes], asked: Sequence[str | None], path: Path) -> Iter
 def _sheets(file: IO[bytes], path: Path) -> list[tuple[str, Cells]]:
     try:
         if zipfile.is_zipfile(file):
-            _check_size(file, path)
+            check_size(file, path)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
@@ -51,30 +47,6 @@ def _sheets(file: IO[bytes], path: Path) -> list[tuple[str, Cells]]:
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         cause = "this is no Excel workbook, or a damaged one; unpack a zip archive, and save a Word file as text"
         raise InputError(cause, path) from None
-
-
-def _check_size(file: IO[bytes], path: Path) -> None:
-    size = file.seek(0, io.SEEK_END)
-    with zipfile.ZipFile(file) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-        if too_packed(size, unpacked):
-            raise InputError(TOO_PACKED, path)
-        if unpacked > MAX_WORKBOOK:
-            raise InputError("the workbook unpacks to over 1 GiB; save it as CSV", path)
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/"):
-                _check_corner(archive.read(name), path)
-
-
-def _check_corner(sheet: bytes, path: Path) -> None:
-    """One stray cell far away would have the library allocate all the cells between, and abort."""
-    column, row = b"", 0
-    for cell in _FILLED_CELL.finditer(sheet):
-        column, row = max(column, cell[1].rjust(3, b"@")), max(row, int(cell[2]))
-    width = sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(column)))
-    if width * row > MAX_CELLS:
-        corner = f"{column.decode().lstrip('@')}{row}"
-        raise InputError(f"a sheet reaches to {corner}, over {MAX_CELLS:,} cells; delete the stray ones", path)
 
 
 def _cells(sheet: CalamineSheet) -> Cells:

@@ -9,13 +9,13 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from charset_normalizer import from_bytes
 
-from charge_prediction.data.limits import MAX_RAW_RECORD, TOO_LONG, TOO_PACKED, too_packed
+from charge_prediction.data.limits import MAX_PACKING, MAX_RAW_RECORD, TOO_LONG, TOO_PACKED, too_packed
 from charge_prediction.errors import InputError
 
 _SAMPLE_BYTES = 1 << 16
@@ -62,11 +62,14 @@ class Source(io.RawIOBase):
             yield copy
 
 
-def files_of(path: Path) -> list[Path]:
+def files_of(path: Path, above: tuple[Path, ...] = ()) -> list[Path]:
     """The path itself, or all the files under a folder by name, less what the system and our commands leave there."""
     if path == Path("-") or not path.is_dir():
         return [path]
-    return [file for entry in sorted(path.iterdir()) if not _NOT_DATA.fullmatch(entry.name) for file in files_of(entry)]
+    if any(map(path.samefile, above)):
+        raise InputError("this link leads back to a folder that holds it; remove it", path)
+    entries = [entry for entry in sorted(path.iterdir()) if not _NOT_DATA.fullmatch(entry.name)]
+    return [file for entry in entries for file in files_of(entry, (*above, path))]
 
 
 @contextmanager
@@ -76,6 +79,7 @@ def opened(path: Path) -> Iterator[Source]:
         with open(0, "rb", closefd=False) if path == Path("-") else path.open("rb") as file:
             source = Source(file, path)
             if source.head.startswith(b"\x1f\x8b"):
+                _check_packing(source)
                 source = Source(gzip.GzipFile(fileobj=source, mode="rb"), path, source)
             yield source
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
@@ -107,7 +111,7 @@ def text_pieces(source: Source, encoding: str | None, *, lenient: bool = False) 
                 if lenient:
                     piece = piece.replace("\0", "\udc00")
                 elif "\0" in piece:
-                    raise InputError("a NUL stands here; name the file's encoding with --encoding", path, line)
+                    raise InputError("a NUL stands here; remove it, or name the encoding with --encoding", path, line)
                 elif _NOT_TEXT.search(piece):
                     raise UnicodeError
                 # Files joined with `cat` have byte order marks in the middle too.
@@ -142,14 +146,15 @@ def whole_lines(pieces: Iterator[str], path: Path) -> Iterator[str]:
 
 
 def _detect(head: bytes) -> str:
-    if len(head) == _SAMPLE_BYTES:
-        head = head[: _last_boundary(head)]
+    # A full sample may end inside a character, which has up to four bytes.
+    samples = [head[: len(head) - cut] for cut in range(4 if len(head) == _SAMPLE_BYTES else 1)]
     # Court text is "messy" by the library's measure, so every encoding that decodes is a candidate.
-    matches = from_bytes(head, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
+    matches = (from_bytes(s, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False) for s in samples)
+    return min((match.encoding for found in matches for match in found), key=_ENCODINGS.index, default="utf_8")
 
 
-def _last_boundary(head: bytes) -> int:
-    """An offset that is inside no character, in any of the encodings."""
-    offsets = range(len(head) - 2, 0, -2)
-    return next((at for at in offsets if head[at] < 0x30 and not 0xDC <= head[at + 1] <= 0xDF), len(head))
+def _check_packing(source: Source) -> None:
+    """Unpacking is far quicker than parsing, so an endless archive is best caught by its first bytes."""
+    with suppress(EOFError), gzip.open(io.BytesIO(source.head)) as start:
+        if too_packed(len(source.head), len(start.read(MAX_PACKING * _SAMPLE_BYTES + 1))):
+            raise InputError(TOO_PACKED, source.path)

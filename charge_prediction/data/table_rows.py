@@ -22,6 +22,8 @@ ROWS_SEEN = 30
 _COLUMN_NAME = re.compile(r"[^。，！？!?]{0,30}(?<!\.)")
 
 _TOTAL = re.compile(r"(?:合 *计|总 *计|小 *计|total)[:：]?(?:\|[\d.,%]*)+")
+_REMARK = re.compile(r"[(（\[][^。，]{1,12}[)）\]]|[-—/]+")
+_WHOLE_NUMBER = re.compile(r"\d+\.0")
 # Rows, each with its line.
 Cells = list[tuple[int, list[str]]]
 
@@ -84,6 +86,7 @@ def named_rows(rows: Iterable[Row], table: Table, path: Path | str) -> Iterator[
     names = [name or str(number) for number, name in enumerate(table.columns, 1)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"the header repeats {field_names.listed(repeated)}; rename one", path, table.header_line)
+    ids = [names.index(name) for name in field_names.matching(names, field_names.ID)]
     for row in rows:
         cells = [cell.strip().removeprefix("\ufeff") for cell in row.value]
         if row.fault:
@@ -91,11 +94,21 @@ def named_rows(rows: Iterable[Row], table: Table, path: Path | str) -> Iterator[
         elif any(cells[len(names) :]):
             cause = f"the row has {len(cells)} cells for {len(names)} columns; quote a text that holds the delimiter"
             yield row._replace(fault=cause)
+        elif row.line == table.header_line + 1 and _holds_units(cells):
+            continue
         # Joined exports repeat their header.
         elif any(cells) and not (table.header_line and cells == table.columns) and not _is_total(cells):
             cells += [""] * (len(names) - len(cells))
+            for column in ids:  # as pandas writes whole numbers if one is missing
+                if _WHOLE_NUMBER.fullmatch(cells[column]):
+                    cells[column] = cells[column].removesuffix(".0")
             ours = from_cells(dict(zip(names, row.value, strict=False)))
             yield row._replace(value=ours or dict(zip(names, cells, strict=False)))
+
+
+def _holds_units(cells: list[str]) -> bool:
+    """A second line of the header, such as （元）, （必填） or a dash."""
+    return len(cells) > 1 and all(_REMARK.fullmatch(cell) for cell in cells if cell) and not _names_a_charge(cells)
 
 
 def _is_total(cells: list[str]) -> bool:

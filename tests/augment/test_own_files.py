@@ -87,6 +87,23 @@ def test_a_run_on_a_folder_accounts_for_every_row():
     assert json.loads(Path("o/hybrid.jsonl.rejects.jsonl").read_bytes())["record"] == "5,,放火罪"
 
 
+def test_markup_and_control_codes_stay_text_in_the_terminal():
+    charge = "[red]:smile:\x1b[2J[/b]"
+    save("[b].csv", [*ROWS, (5, "被告人吴某点燃房屋。", charge)])
+    calls = [
+        (augment, "build-hybrid --plls [b].csv --out [i]h"),
+        (charge_prediction, "train [i]h --out [u]m"),
+        (charge_prediction, "predict [u]m [b].csv"),
+        (charge_prediction, "evaluate [u]m [b].csv"),
+    ]
+    built, trained, *scored = (
+        CliRunner().invoke(app, line.split(), env={"COLUMNS": "200"}).output for app, line in calls
+    )
+    assert "[i]h: " in built and "wrote [u]m" in trained
+    for said in (built, *scored):
+        assert r"[red]:smile:\x1b[2J[/b]" in said and "\x1b[2J" not in said
+
+
 @pytest.mark.parametrize(
     ("app", "line", "cause"),
     [

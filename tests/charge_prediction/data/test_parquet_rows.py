@@ -24,3 +24,10 @@ def test_a_file_that_unpacks_without_end(tmp_path):
     pq.write_table(pa.table({"text": ["a" * 5_000_000]}), tmp_path / "cases", compression="zstd")
     with pytest.raises(InputError, match="unpacks to over 100 times"):
         next(read_records(tmp_path / "cases"))
+
+
+def test_a_list_that_unpacks_without_end(tmp_path):
+    endless = pa.ListArray.from_arrays([0, 5_000_000], pa.repeat(pa.scalar(0, pa.int8()), 5_000_000))
+    pq.write_table(pa.table({"text": ["甲"], "marks": endless}), tmp_path / "cases")
+    with pytest.raises(InputError, match="unpacks to over 100 times"):
+        next(read_records(tmp_path / "cases"))

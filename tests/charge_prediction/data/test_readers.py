@@ -80,8 +80,24 @@ def test_layout_and_encoding_are_found_from_content(read, layout, encoding):
         "".join("\ufeff" + LAYOUTS["cail lines"]([row]) + "\n" for row in ROWS),
         gzip.compress(LAYOUTS["csv"](ROWS).encode()),
         table([("案件经过（必填）", "罪名", "刑期"), *ROWS, ("合计", "", "48")]),
+        table([("案情", "罪名", "刑期"), ("", "", "（月）"), *ROWS]),
+        "```json\n" + LAYOUTS["nccp array"](ROWS) + "\n```\n",
+        "```csv\n" + LAYOUTS["csv"](ROWS) + "```",
+        "// exported\n# today\n" + LAYOUTS["indented array"](ROWS),
     ],
-    ids=["a pair a line", "text first", "no header", "joined tables", "joined lines", "gzip", "a form"],
+    ids=[
+        "a pair a line",
+        "text first",
+        "no header",
+        "joined tables",
+        "joined lines",
+        "gzip",
+        "a form",
+        "units",
+        "fenced json",
+        "fenced csv",
+        "comments",
+    ],
 )
 def test_other_shapes(read, content):
     assert pairs(read(content)) == EXPECTED
@@ -165,6 +181,19 @@ def test_records_longer_than_a_buffer_are_whole(read, layout, encoding):
     assert pairs(read(LAYOUTS[layout](rows).encode(encoding))) == [(text, [charge]) for text, charge in rows]
 
 
+@pytest.mark.parametrize("opening", ["", "a", "a "])
+@pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16"])
+def test_a_long_line_of_chinese_alone_shows_its_encoding(read, opening, encoding):
+    text = opening + "甲在𠮷村偷车。" * 6000
+    assert pairs(read(text.encode(encoding))) == [(text, [])]
+
+
+def test_an_endless_archive_is_refused_before_its_first_record(path):
+    path.write_bytes(gzip.compress(GOOD.encode() * 20_000) * 50)
+    with pytest.raises(InputError, match="unpacks to over 100 times"):
+        next(read_records(path))
+
+
 @pytest.mark.parametrize("layout", ["cail lines", "nccp array", "csv"])
 def test_a_record_comes_before_the_rest_is_read(path, layout):
     path.write_bytes(LAYOUTS[layout](ROWS * 5000).encode() + b"\xff")
@@ -189,8 +218,9 @@ GOOD = '{"text": "甲偷车", "charge": "盗窃"}\n'
         (GOOD + '\n{"text": "乙\n' + GOOD, 3, "cut short"),
         (GOOD + "oops\n", 2, "broken JSON"),
         (GOOD[1:] + GOOD * 2, 1, "not JSON"),
-        ("// exported\n" + LAYOUTS["indented array"](ROWS), 1, "not JSON"),
-        ("```json\n" + LAYOUTS["nccp array"](ROWS) + "\n```\n", 1, "not JSON"),
+        ("exported today\n" + LAYOUTS["indented array"](ROWS), 1, "not JSON"),
+        ("```json\n// exported\n" + GOOD + "oops\n```\n", 4, "broken JSON"),
+        (GOOD + '{"text": "乙",}', 2, "comma"),
         (GOOD + '{"story": "乙"}', 2, "no text field among 'story'"),
         ("id,story\n1,甲偷车。\n", 2, "no text field among 'id', 'story'"),
         ('{"text": "甲", "fact": "乙"}', 1, "choose with --text-field"),
@@ -297,6 +327,27 @@ def test_ids_are_the_inputs_or_stable_and_distinct(read, tmp_path):
     first, second = ([record.id for path in paths for record in read_records(path)] for _ in range(2))
     assert first == second
     assert len(set(first)) == 8
+
+
+@pytest.mark.parametrize("content", ['{"id": 7.0, "text": "甲"}\n{"id": 7.5, "text": "乙"}', "id,text\n7.0,甲\n7.5,乙"])
+def test_a_whole_number_is_an_id_without_its_point(read, content):
+    assert [record.id for record in read(content)] == ["7", "7.5"]
+
+
+def test_our_two_styles_are_known_however_they_are_typed(read):
+    rows = [{"text": "甲", "style": style} for style in (" Lay ", "ＰＬＬＳ.", "Poem")]
+    assert [record.style for record in read(lines(rows))] == ["lay", "plls", "Poem"]
+
+
+def test_plain_text_may_open_like_a_comment(read):
+    assert [record.text for record in read("#话题#甲偷车。\n乙骗钱。\n")] == ["#话题#甲偷车。", "乙骗钱。"]
+
+
+def test_a_folder_that_holds_itself_is_refused(tmp_path):
+    for name in "ab":
+        (tmp_path / name).symlink_to(".")
+    with pytest.raises(InputError, match="a: this link leads back"):
+        next(read_records(tmp_path))
 
 
 def test_a_records_own_style_wins(read):

@@ -3,6 +3,8 @@ import zipfile
 
 import pytest
 import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from charge_prediction.data.readers import ReadOptions, read_labels, read_records
 from charge_prediction.errors import InputError
@@ -11,8 +13,10 @@ THEFT, FRAUD = "张某窃得手机一部，\n价值1,200.50元。", "李某骗�
 HEADER = ("案情", "罪名")
 
 
-@pytest.fixture
-def save(tmp_path):
+@pytest.fixture(scope="module")
+def save(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("books")
+
     def save(finish=lambda sheet: None, **sheets):
         with xlsxwriter.Workbook(tmp_path / "cases", {"default_date_format": "yyyy-mm-dd"}) as book:
             for name, rows in sheets.items():
@@ -86,3 +90,38 @@ def test_other_archives(tmp_path, size, cause):
         archive.writestr("xl/sharedStrings.xml", " " * size)
     with pytest.raises(InputError, match=cause):
         pairs(tmp_path / "cases")
+
+
+def test_a_long_text_filled_down_is_refused_before_it_fills_the_memory(save):
+    with pytest.raises(InputError, match="over 1 GiB"):
+        pairs(save(甲=[("案情",), *[("甲" * 32_000,)] * 12_000]))
+
+
+texts = st.text("被告人𠮷😀a1，。,;\t\n\"'<>=_x0", max_size=20).map(lambda text: f"甲{text}。")
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=25)
+@given(st.lists(st.tuples(texts, st.sampled_from(["盗窃", "拒不执行判决、裁定"])), min_size=1, max_size=4))
+def test_any_text_survives_a_workbook(save, rows):
+    assert pairs(save(甲=[HEADER, *rows])) == [(text, [charge]) for text, charge in rows]
+
+
+def save_ods(path, last_cell):
+    """The last row and its cell repeat, as LibreOffice writes the empty rest of a sheet."""
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = [f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in (HEADER, (FRAUD, "诈骗"))]
+    rest = (
+        '<table:table-row table:number-rows-repeated="999998">'
+        f'<table:table-cell table:number-columns-repeated="90" {last_cell}></table:table-cell></table:table-row>'
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="甲">{"".join(rows)}{rest}</table:table>')
+    return path
+
+
+def test_an_opendocument_sheet_may_repeat_empty_cells_but_not_filled_ones(tmp_path):
+    assert pairs(save_ods(tmp_path / "cases", "")) == [(FRAUD, ["诈骗"])]
+    with pytest.raises(InputError, match="row 1,000,000 and column 90"):
+        pairs(save_ods(tmp_path / "cases", 'office:value-type="float" office:value="1"'))
