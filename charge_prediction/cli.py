@@ -53,6 +53,10 @@ def train(
     corpus: Annotated[Path, typer.Argument(metavar="CORPUS", help="Texts with their charges.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
     classifier: ClassifierName = "linear",
+    option: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="An option of a neural classifier, such as encoder=DIR; repeatable."),
+    ] = None,
     unlabelled: Unlabelled = None,
     text_field: TextField = None,
     label_field: LabelField = None,
@@ -65,7 +69,7 @@ def train(
 
     refuse_overwrite([out], [corpus, unlabelled])
     check_replaceable(out)
-    model = new_classifier(classifier)
+    model = new_classifier(classifier, **_named_options(option or []))
     with skipping(on_error, rejects, out, [corpus, unlabelled]) as skip:
         options = ReadOptions(text_field, label_field, encoding, skip)
         check_named_fields([corpus, unlabelled], options)
@@ -74,7 +78,7 @@ def train(
     try:
         model.fit(records, others)
     except InputError as error:
-        raise InputError(error.cause, corpus) from None
+        raise InputError(error.cause, error.path or corpus, error.line) from None
     model.save(out)
     console.print(printable(f"Trained on {len(records):,} records of {len(model.charges)} charges; wrote {out}"))
 
@@ -205,6 +209,18 @@ def _ranked(
     while batch := list(islice(records, _BATCH)):
         for record, row in zip(batch, classifier.predict_proba(record.text for record in batch), strict=True):
             yield record.id, [(charges[index], float(row[index])) for index in (-row).argsort(kind="stable")[:top]]
+
+
+def _named_options(pairs: list[str]) -> dict[str, str]:
+    options = {}
+    for pair in pairs:
+        name, _, value = pair.partition("=")
+        if not name or not value:
+            raise InputError(f"--option takes NAME=VALUE, not {pair!r}")
+        if name in options:
+            raise InputError(f"--option names {name!r} twice")
+        options[name] = value
+    return options
 
 
 def _named_files(pairs: list[str]) -> dict[str, Path]:
