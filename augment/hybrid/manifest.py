@@ -34,8 +34,10 @@ def write_corpus(
     options: Mapping[str, Any] | None = None,
 ) -> int:
     """Writes the corpus and, unless it goes to a pipe, its manifest. `options` are those that `mix` does not hold."""
+    # Hugging Face datasets takes its schema from the first 10 MB, so the bulk, which has the fewest fields, goes last.
+    records = hybrid.lay + hybrid.glossary + hybrid.transferred + hybrid.plls
     if is_stream(path):
-        return write_records(path, hybrid.records, format)
+        return write_records(path, records, format)
     models = Counter((r.origin.engine, r.origin.model, r.origin.seed) for r in hybrid.transferred)
     manifest = {
         "format_version": FORMAT_VERSION,
@@ -46,7 +48,7 @@ def write_corpus(
         "models": [{"engine": e, "model": m, "seed": s, "rewrites": count} for (e, m, s), count in models.items()],
         "options": _options(mix, reading) | dict(options or {}),
         "counts": {
-            "records": len(hybrid.records),
+            "records": len(records),
             "by_origin": {name: len(part) for name, part in hybrid.parts.items()},
             "by_charge": summary.counts(hybrid),
             "left_out": hybrid.left_out,
@@ -55,7 +57,7 @@ def write_corpus(
     }
     # Opened first, so that a manifest that cannot be written leaves the earlier corpus in place.
     with atomic_file(manifest_path(path)) as temporary:
-        count = write_records(path, hybrid.records, format)
+        count = write_records(path, records, format)
         manifest["corpus"] = _file(path, path.name) | {"format": output_format(path, format)}
         text = json.dumps(manifest, ensure_ascii=False, indent=1)
         temporary.write_text(text + "\n", encoding="utf-8", errors="replace")

@@ -70,7 +70,7 @@ def test_the_steps_one_by_one(augment):
     code, said = augment("build-hybrid", *mix, "--out", "h")
     assert code == 0 and "36 over the cap" in said
     kinds = [(record.origin.kind, record.style, record.weight) for record in read_records("h")]
-    assert kinds == [("original", "plls", 1)] * 36 + [("original", "lay", 5)] * 12 + [("transferred", "lay", 0.5)] * 6
+    assert kinds == [("original", "lay", 5)] * 12 + [("transferred", "lay", 0.5)] * 6 + [("original", "plls", 1)] * 36
 
 
 def test_a_trained_model_has_a_card_and_can_be_used(augment):
@@ -95,7 +95,6 @@ def test_a_trained_model_has_a_card_and_can_be_used(augment):
         ("transfer good --model folder --out o", "not a model folder"),
         ("build-hybrid --plls good --transferred broken --out o", "broken:2: "),
         ("build-hybrid --plls good --labels lay --out o", "needs the lay examples"),
-        ("build-hybrid --plls good --lay-weight nan --out o", "weight must be a number"),
         ("run --plls good --test broken --out o", "broken:2: "),
         ("run --plls good --out o", "at least two charges"),
         ("run --test good --out o", "need --plls"),
@@ -117,3 +116,9 @@ def test_bad_input_gets_one_message_and_leaves_nothing(augment, call, message):
     assert code == 2 and message in said and said.count("\n") == 1
     assert sorted(path.name for path in Path().rglob("*")) == ["broken", "folder", "good", "notes"]
     assert Path("good").read_text("utf-8") == line
+
+
+@pytest.mark.parametrize("weight", ["nan", "inf", "-1"])
+def test_a_weight_that_is_no_number_of_texts_is_refused(augment, weight):
+    code, said = augment("build-hybrid", "--plls", SAMPLE.plls, "--lay-weight", weight, "--out", "o")
+    assert code == 2 and "--lay-weight" in said and not Path("o").exists()
