@@ -32,9 +32,57 @@ def write_input(path):
     return str(path)
 
 
-@pytest.fixture(scope="module", params=["rules", "sc2"])
+# Enough training to write these texts: an untrained model fails the guard, and its source would pass every test.
+RECIPES = {
+    "sc2": """
+about: A tiny model.
+model:
+  backbone: {kind: compact, width: 32, heads: 2, hidden: 32}
+  weigher_layers: 1
+  fusion_layers: 1
+  passage_length: 32
+objectives: {nar_layers: 1, classifier_width: 8}
+teacher: {spliced: 0, written: 0}
+training:
+  bf16: false
+  stages: [{name: distil, objectives: {distil: 1}, steps: 120, batch_size: 8, learning_rate: 0.01, warmup: 5}]
+""",
+    "storytrans": """
+engine: storytrans
+about: A tiny model.
+model: {width: 32, heads: 2, hidden: 32, decoder_layers: 1, unit: clause, passage_length: 32}
+training:
+  bf16: false
+  stages:
+    - {name: copy, objectives: {reconstruct: 1, fill: 1}, steps: 120, batch_size: 8, learning_rate: 0.01, warmup: 5}
+""",
+}
+
+
+def trained(engine, folder):
+    """The rare characters stay out of the model's vocabulary: it sees an unprintable one in their place."""
+    texts = [re.sub("[𠮷龘😀👩🔧]", "\ue000", "".join(text))[:64] for text in TEXTS.values()]
+    court, lay, recipe = folder / "court", folder / "lay", folder / "recipe.yaml"
+    court.write_text(json.dumps(texts))
+    recipe.write_text(RECIPES[engine])
+    for arguments in (
+        ["transfer", str(court), "--engine=rules", "--variants=3", f"--out={lay}"],
+        ["train", f"--config={recipe}", f"--corpus=plls={court}", f"--corpus=lay={lay}", f"--out={folder / 'model'}"],
+    ):
+        assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+    return folder / "model"
+
+
+@pytest.fixture(scope="module", params=["rules", "bundled", *RECIPES])
 def engine(request):
     return request.param
+
+
+@pytest.fixture(scope="module")
+def choice(engine, folder):
+    if engine in RECIPES:
+        return [f"--model={trained(engine, folder)}"]
+    return ["--engine=rules"] if engine == "rules" else []
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +91,8 @@ def folder(engine, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def said(engine, folder):
-    options = "--engine", engine, "--variants", "2", "--on-error", "skip", "--out", str(folder / "out")
+def said(choice, folder):
+    options = *choice, "--variants", "2", "--on-error", "skip", "--out", str(folder / "out")
     result = CliRunner().invoke(app, ["transfer", write_input(folder / "in"), *options], catch_exceptions=False)
     assert result.exit_code == 0
     return result.output
@@ -60,6 +108,13 @@ def each(rewrites, *names):
     texts = [text for name in names or TEXTS for text in rewrites[name]]
     assert texts
     return texts
+
+
+def test_the_engine_wrote_these_texts_itself(engine, said, folder):
+    origins = [(record.charges[0], record.origin) for record in read_records(folder / "out")]
+    assert {origin.engine for _, origin in origins} == {"sc2" if engine == "bundled" else engine}
+    written = {name for name, origin in origins if origin.fallbacks < origin.passages}
+    assert written >= TEXTS.keys() - {"nothing to rewrite"}
 
 
 def test_no_space_is_put_between_characters(rewrites):
@@ -97,8 +152,9 @@ def test_every_variant_is_written_and_repeats_are_owned_up_to(rewrites, said):
     assert f" {repeats} variants repeat an earlier one" in said if repeats else "repeat" not in said
 
 
-def test_the_output_is_not_just_the_input_and_says_where_it_is(rewrites, said):
-    assert THEFT not in rewrites["plain"]
+def test_the_output_is_not_just_the_input_and_says_where_it_is(engine, rewrites, said):
+    if engine != "storytrans":  # which is trained here only to copy
+        assert THEFT not in rewrites["plain"]
     same = sum(rewrites[name].count("".join(text)) for name, text in TEXTS.items())
     assert f" {same} rewrites are the same as their source" in said if same else "the same as" not in said
 
@@ -120,8 +176,8 @@ def test_bad_lines_go_to_the_rejects_file_with_reasons(said, folder):
     assert "skipped 4 bad records" in said
 
 
-def test_without_skipping_a_bad_line_stops_the_run(engine, tmp_path):
-    arguments = ["transfer", write_input(tmp_path / "in"), "--engine", engine, "--out", str(tmp_path / "out")]
+def test_without_skipping_a_bad_line_stops_the_run(choice, tmp_path):
+    arguments = ["transfer", write_input(tmp_path / "in"), *choice, "--out", str(tmp_path / "out")]
     with pytest.raises(InputError, match="in:1: the field 'text' holds null, not text"):
         CliRunner().invoke(app, arguments, catch_exceptions=False)
     assert [path.name for path in tmp_path.iterdir()] == ["in"]
