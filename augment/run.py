@@ -17,13 +17,12 @@ from augment.transfer.provenance import pair_with_sources
 from augment.transfer.rewriter import TransferSettings
 from augment.transfer.stream import transfer
 from augment.transfer.tally import Tally
-from charge_prediction.benchmark import audit, fit_and_predict
-from charge_prediction.classifiers import new_classifier
+from charge_prediction.benchmark import audit, guess, score_guesses
+from charge_prediction.classifiers import DEFAULT_CLASSIFIER, new_classifier
 from charge_prediction.data.readers import ReadOptions, read_records
 from charge_prediction.data.record import Record
 from charge_prediction.data.writers import atomic_file, check_replaceable, refuse_overwrite, write_records
 from charge_prediction.errors import InputError
-from charge_prediction.scoring import compare
 
 OUTPUTS = (
     "transferred.jsonl",
@@ -77,12 +76,14 @@ class Job:
     workers: int = 1
     # The files that `mix` was made from, by role, for the manifest.
     mix_files: Mapping[str, Sequence[Path | None]] = field(default_factory=dict)
+    classifier: str = DEFAULT_CLASSIFIER
 
 
 def run(job: Job, out: Path, show: Progress = lambda doing, done, total: None) -> dict[str, Any]:
     """Gives what `results.json` holds. Every input is read before the long work, and nothing is written until after."""
     inputs = job.inputs
     _check_outputs(out, [*inputs.paths, job.engine.model, *job.engine.phrases])
+    classifier = new_classifier(job.classifier)
     test, unlabelled = inputs.labelled(inputs.test), inputs.unlabelled_texts()
     court = select(
         read_records(inputs.plls, inputs.options, labelled=True), job.mix.labels, job.mix.per_charge, job.mix.seed
@@ -99,18 +100,17 @@ def run(job: Job, out: Path, show: Progress = lambda doing, done, total: None) -
 
     conditions = hybrid.conditions() if test else {"hybrid": hybrid.records}
     show("training classifiers", 0, len(conditions))
-    classifier = new_classifier().fit(hybrid.records, unlabelled)
+    classifier.fit(hybrid.records, unlabelled)
     results: dict[str, Any] = {"conditions": {}}
     if test:
-        predictions = {}
+        guesses = {}
         for done, (name, corpus) in enumerate(conditions.items(), 1):
             show("training classifiers", done, len(conditions))
-            texts = (record.text for record in test)
-            predictions[name] = [
-                classifier.predict(texts) if name == "hybrid" else fit_and_predict(corpus, test, unlabelled)
-            ]
+            fitted = classifier if name == "hybrid" else new_classifier(job.classifier).fit(corpus, unlabelled)
+            guesses[name] = guess(fitted, test)
         # Every control's texts are in the hybrid.
-        results = compare([r.charges for r in test], predictions) | audit({"hybrid": hybrid.records}, test, unlabelled)
+        results = score_guesses(test, guesses) | audit({"hybrid": hybrid.records}, test, unlabelled)
+        predictions = {name: [each.charges] for name, each in guesses.items()}
         results["confusions"] = confusions([record.charges for record in test], predictions)
     caveat = _TOO_SMALL if inputs.plls == SAMPLE.plls else _NOT_TABLE_6 if test else _UNSCORED
     results |= {
@@ -145,6 +145,7 @@ def _check_outputs(out: Path, inputs: list[Path | None]) -> None:
 def _settings(job: Job) -> dict[str, Any]:
     files = zip(("plls", "lay", "test", "unlabelled"), job.inputs.paths, strict=True)
     return {name: path and path.name.encode(errors="replace").decode() for name, path in files} | {
+        "classifier": job.classifier,
         "per_charge": job.mix.per_charge,
         "lay_weight": job.mix.lay_weight,
         "glossary_weight": job.mix.glossary_weight if job.mix.glossary else None,

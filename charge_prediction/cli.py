@@ -1,15 +1,16 @@
 """The `charge-prediction` command. Each command imports what it needs, so that --help is quick."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 
+from charge_prediction.answers import answers
+from charge_prediction.classifiers import DEFAULT_CLASSIFIER, load_classifier, new_classifier
 from charge_prediction.console import (
     BadRecords,
     Encoding,
@@ -28,10 +29,8 @@ from charge_prediction.data.writers import check_replaceable, refuse_overwrite
 from charge_prediction.errors import InputError
 from charge_prediction.fetch_command import fetch
 
-if TYPE_CHECKING:
-    from charge_prediction.classifiers import Classifier
-
 _BATCH = 64
+_TOP, _WORDS = 3, 3
 
 app = typer.Typer(
     help="Train and score classifiers that name the charge for a description of facts. No prediction is legal advice.",
@@ -52,7 +51,7 @@ Unlabelled = Annotated[
 def train(
     corpus: Annotated[Path, typer.Argument(metavar="CORPUS", help="Texts with their charges.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
-    classifier: ClassifierName = "linear",
+    classifier: ClassifierName = DEFAULT_CLASSIFIER,
     option: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="An option of a neural classifier, such as encoder=DIR; repeatable."),
@@ -65,8 +64,6 @@ def train(
     rejects: RejectsFile = None,
 ) -> None:
     """Train a classifier on a corpus."""
-    from charge_prediction.classifiers import new_classifier
-
     refuse_overwrite([out], [corpus, unlabelled])
     check_replaceable(out)
     model = new_classifier(classifier, **_named_options(option or []))
@@ -92,16 +89,15 @@ def evaluate(
     label_field: LabelField = None,
     encoding: Encoding = None,
 ) -> None:
-    """Score a classifier: accuracy, and macro precision, recall and F1."""
-    from charge_prediction.classifiers import load_classifier
-    from charge_prediction.scoring import score
+    """Score a classifier: accuracy, macro precision, recall and F1, and calibration error."""
+    from charge_prediction.benchmark import guess, score_guesses
     from charge_prediction.tables import render_charges, render_results, warnings_of
 
     classifier = load_classifier(model)
     options = ReadOptions(text_field, label_field, encoding)
     check_named_fields([test], options)
     records = list(read_records(test, options, labelled=True))
-    figures = score([record.charges for record in records], classifier.predict(record.text for record in records))
+    figures = score_guesses(records, {"": guess(classifier, records)})["conditions"][""]
     if as_json:
         typer.echo(json.dumps(figures, ensure_ascii=False).encode())
     else:
@@ -118,7 +114,18 @@ def predict(
     model: Model,
     source: Annotated[Path | None, typer.Argument(metavar="[INPUT]", help="A file of texts; - is a pipe.")] = None,
     text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="One text, in place of a file.")] = None,
-    top: Annotated[int, typer.Option(min=1, metavar="N", help="How many charges to give for each text.")] = 3,
+    top: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="The most charges for a text.", show_default="3; all with --threshold"),
+    ] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="For facts of several charges: the best, and all with this probability."),
+    ] = None,
+    words: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="Telling words for each charge.", show_default="3 with --text, else 0"),
+    ] = None,
     as_json: AsJson = False,
     text_field: TextField = None,
     label_field: LabelField = None,
@@ -126,9 +133,13 @@ def predict(
     on_error: OnError = BadRecords.stop,
     rejects: RejectsFile = None,
 ) -> None:
-    """Give the likeliest charges for each text, best first."""
-    from charge_prediction.classifiers import load_classifier
-
+    """Give the likeliest charges for each text, best first, or "no charge"."""
+    if threshold is None:
+        top, threshold = top or _TOP, 0
+    elif not 0 <= threshold <= 1:
+        raise InputError(f"--threshold is a probability, from 0 to 1, not {threshold}")
+    if words is None:
+        words = 0 if text is None else _WORDS
     with skipping(on_error, rejects, None, [source, model]) as skip:
         if source is not None and text is None:
             options = ReadOptions(text_field, label_field, encoding, skip)
@@ -140,13 +151,14 @@ def predict(
             raise InputError("give either a file of texts or --text")
         # The first record is read now, so that a wrong file fails before the model is loaded.
         records = chain([next(records)], records)
-        for name, ranked in _ranked(load_classifier(model), records, top):
-            if as_json:
-                predictions = [{"charge": charge, "probability": probability} for charge, probability in ranked]
-                typer.echo(json.dumps({"id": name, "predictions": predictions}, ensure_ascii=False).encode())
-            else:
-                cells = [name, *(f"{charge} {probability:.3f}" for charge, probability in ranked)]
-                typer.echo("\t".join(printable(" ".join(cell.split())) for cell in cells))
+        classifier = load_classifier(model)
+        while batch := list(islice(records, _BATCH)):
+            told = answers(classifier, [record.text for record in batch], top=top, threshold=threshold, words=words)
+            for record, answer in zip(batch, told, strict=True):
+                if as_json:
+                    typer.echo(json.dumps({"id": record.id} | answer, ensure_ascii=False).encode())
+                else:
+                    typer.echo("\t".join(printable(" ".join(cell.split())) for cell in [record.id, *_cells(answer)]))
 
 
 @app.command()
@@ -154,7 +166,7 @@ def benchmark(
     corpus: Annotated[list[str], typer.Option(metavar="NAME=FILE", help="A training corpus; give one or more.")],
     test: Annotated[Path, typer.Option(metavar="FILE", help="Texts with their charges.")],
     as_json: AsJson = False,
-    classifier: ClassifierName = "linear",
+    classifier: ClassifierName = DEFAULT_CLASSIFIER,
     unlabelled: Unlabelled = None,
     text_field: TextField = None,
     label_field: LabelField = None,
@@ -202,13 +214,13 @@ def _checked(text: str) -> str:
     return text
 
 
-def _ranked(
-    classifier: "Classifier", records: Iterator[Record], top: int
-) -> Iterator[tuple[str, list[tuple[str, float]]]]:
-    charges = classifier.charges
-    while batch := list(islice(records, _BATCH)):
-        for record, row in zip(batch, classifier.predict_proba(record.text for record in batch), strict=True):
-            yield record.id, [(charges[index], float(row[index])) for index in (-row).argsort(kind="stable")[:top]]
+def _cells(answer: dict[str, Any]) -> list[str]:
+    if answer.get("no_charge"):
+        return ["no charge"]
+    return [
+        f"{each['charge']} {each['probability']:.3f}" + (f" ({', '.join(each['words'])})" if each.get("words") else "")
+        for each in answer["predictions"]
+    ]
 
 
 def _named_options(pairs: list[str]) -> dict[str, str]:

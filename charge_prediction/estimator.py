@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from charge_prediction.classifiers import load_classifier, new_classifier
+from charge_prediction.classifiers import DEFAULT_CLASSIFIER, load_classifier, new_classifier
 from charge_prediction.classifiers.config import read_config
 from charge_prediction.data.charges import canonical
 from charge_prediction.data.record import Record
@@ -33,7 +33,7 @@ class ChargeClassifier(ClassifierMixin, BaseEstimator):
         unlabelled: Iterable[str] = (),
     ) -> Self:
         """`y` holds a label or a list of labels for each text. Predictions are spelt as the labels are."""
-        model = new_classifier() if self.classifier is None else new_classifier(self.classifier)
+        model = new_classifier(DEFAULT_CLASSIFIER if self.classifier is None else self.classifier)
         texts, labels = _texts(X, "X"), _labels(y)
         weights = [1.0] * len(texts) if sample_weight is None else _weights(sample_weight)
         for name, values in ("y", labels), ("sample_weight", weights):

@@ -1,4 +1,4 @@
-"""Accuracy and macro precision, recall and F1, with paired bootstrap intervals.
+"""Accuracy and macro precision, recall and F1, with paired bootstrap intervals; calibration error.
 
 A text gets one prediction, which is right if it is any of the text's charges; its other charges count as missed.
 Macro averages run over the charges that the test set holds.
@@ -18,6 +18,7 @@ METRICS = ("accuracy", "macro_precision", "macro_recall", "macro_f1")
 
 _CONFIDENCE = 0.95
 _CELLS_AT_ONCE = 1 << 21
+_BINS = 10
 
 Figures = NDArray[np.float64]
 
@@ -77,6 +78,14 @@ def compare(
             "seed": seed,
         },
     }
+
+
+def calibration_error(gold: Sequence[Sequence[str]], predicted: Sequence[str], confidences: Sequence[float]) -> float:
+    """Expected calibration error: the mean gap between confidence and accuracy, over ten bins of equal width."""
+    _check(gold, {"": [predicted]})
+    right = np.array([charge in labels for charge, labels in zip(predicted, gold, strict=True)])
+    bins = np.minimum(np.multiply(confidences, _BINS).astype(int), _BINS - 1)
+    return float(np.abs(np.bincount(bins, np.subtract(confidences, right))).sum() / len(gold))
 
 
 def _check(gold: Sequence[Sequence[str]], predictions: Mapping[str, Sequence[Sequence[str]]]) -> None:

@@ -24,6 +24,9 @@ def render_results(results: Mapping[str, Any]) -> Group:
     notes = []
     if test := results.get("test"):
         notes.append(f"{test['texts']:,} test texts of {test['charges']} charges; 95% bootstrap intervals below.")
+    errors = {name: figures.get("calibration_error") for name, figures in results["conditions"].items()}
+    if measured := [f"{name} {error:.3f}" for name, error in errors.items() if error is not None]:
+        notes.append(f"Calibration error: {', '.join(measured)}.")
     if differences:
         notes.append("A difference whose interval holds 0 may be chance.")
     return Group(*parts, *(Text(printable(note)) for note in notes + warnings_of(results)))

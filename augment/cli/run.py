@@ -12,6 +12,7 @@ from augment.cli.hybrid import chosen_glossary, labels_file
 from augment.cli.progress import progress_bar
 from augment.hybrid.corpus import Mix
 from augment.hybrid.selection import wanted_labels
+from charge_prediction.classifiers import DEFAULT_CLASSIFIER
 from charge_prediction.console import (
     BadRecords,
     Encoding,
@@ -42,6 +43,9 @@ def run(
     ] = None,
     labels: options.Labels = None,
     per_charge: options.PerCharge = 40,
+    classifier: Annotated[
+        str, typer.Option(metavar="NAME", help="The kind of classifier, for the hybrid and its controls alike.")
+    ] = DEFAULT_CLASSIFIER,
     model: options.Model = None,
     engine: options.EngineName = "sc2",
     variants: options.Variants = 1,
@@ -83,7 +87,7 @@ def run(
         examples = inputs.labelled(inputs.lay)
         wanted = wanted_labels(labels, examples, inputs.options)
         mix = Mix(wanted, per_charge, lay_weight, entries, glossary_weight, seed)
-        results = job.run(job.Job(inputs, examples, mix, choice, settings, workers, mix_files), out, show)
+        results = job.run(job.Job(inputs, examples, mix, choice, settings, workers, mix_files, classifier), out, show)
     if results["conditions"]:
         Console().print(render_results(results))
     console.print(printable("\n".join([*results["notes"], f"The report is {out / 'report.html'}"])))

@@ -1,8 +1,8 @@
 """What every charge classifier offers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,3 +29,14 @@ class Classifier(Protocol):
 
     @classmethod
     def load(cls, folder: str | Path) -> Self: ...
+
+
+@runtime_checkable
+class Explaining(Protocol):
+    """What a classifier may offer besides, for `charge-prediction predict`."""
+
+    def no_charge(self, texts: Iterable[str]) -> list[bool]:
+        """Whether each text tells of no crime."""
+
+    def words_for(self, text: str, charges: Sequence[str]) -> list[list[str]]:
+        """For each charge, the text's words that spoke for it, strongest first."""

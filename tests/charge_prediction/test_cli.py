@@ -53,6 +53,36 @@ def test_predict_prints_a_line_a_text_best_first(run):
     assert run("predict model --text 醉酒驾驶 --top 1")[1].startswith("text\t危险驾驶 ")
 
 
+def test_threshold_mode_keeps_the_best_and_all_that_reach_it(run):
+    def charges(options):
+        line = json.loads(run(f"predict model --text 偷走现金，骗取转账 --json {options}")[1])
+        return {each["charge"]: each["probability"] for each in line["predictions"]}
+
+    every = charges("")
+    best, second, third = every
+    assert list(charges(f"--threshold {every[second]}")) == [best, second]
+    assert list(charges("--threshold 1")) == list(charges("--threshold 0 --top 1")) == [best]
+    assert third == "危险驾驶"
+
+
+def test_the_default_classifier_gives_words_and_no_charge(run):
+    run("train corpus --out new")
+    assert run("predict new --text 离婚后孩子归谁抚养？")[1] == "text\tno charge\n"
+    assert run("predict new --text 有人偷走钱包 --top 1 --words 1")[1].endswith(" (偷走)\n")
+    line = json.loads(run("predict new --text 有人偷走钱包 --json")[1])
+    assert (line["no_charge"], line["predictions"][0]["words"][0]) == (False, "偷走")
+    first = json.loads(run("predict new test --json")[1].splitlines()[0])
+    assert list(first["predictions"][0]) == ["charge", "probability"]
+
+
+def test_evaluate_gives_the_calibration_error(run):
+    Path("one").write_text("text,charge\n偷走电脑,诈骗\n", encoding="utf-8")
+    best = json.loads(run("predict model one --json")[1])["predictions"][0]
+    # The one guess is wrong, so all of its confidence is error.
+    assert json.loads(run("evaluate model one --json")[1])["calibration_error"] == pytest.approx(best["probability"])
+    assert f"Calibration error: model {best['probability']:.3f}" in run("evaluate model one")[1]
+
+
 def test_users_text_stays_text_in_the_terminal(run):
     Path("odd").write_text(json.dumps({"id": "\x1b[2J", "text": "偷走", "charge": "[/bold]"}))
     assert run("predict model odd")[1].startswith("\\x1b[2J\t")
@@ -95,6 +125,7 @@ def test_benchmark_compares_and_tells_of_leaks(run):
         ("evaluate model test --text-field story", "test:2: --text-field names 'story'"),
         ("predict model", "either a file of texts or --text"),
         ("predict model test --text 偷", "either a file of texts or --text"),
+        ("predict model test --threshold nan", "--threshold is a probability"),
         ("predict model --text ' '", "--text is empty"),
         ("predict model test --text-field story", "--text-field names 'story'"),
         ("benchmark --corpus corpus --test test", "NAME=FILE"),

@@ -4,7 +4,7 @@ from scipy.stats import binom
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from charge_prediction.errors import InputError
-from charge_prediction.scoring import METRICS, compare, score
+from charge_prediction.scoring import METRICS, calibration_error, compare, score
 
 
 def four(figures):
@@ -79,3 +79,9 @@ def test_seeds_are_averaged():
 def test_lists_that_do_not_fit_are_refused(gold, predicted):
     with pytest.raises(InputError):
         score(gold, predicted)
+
+
+def test_calibration_error_weighs_each_bins_gap_by_its_texts():
+    # The top bin holds 1.0 and 0.9 and is half right: a gap of 0.45. The other is right at 0.3: a gap of 0.7.
+    error = calibration_error([["a"], ["b"], ["b", "a"]], ["a", "a", "a"], [1.0, 0.9, 0.3])
+    assert error == pytest.approx((2 * 0.45 + 0.7) / 3)

@@ -1,0 +1,76 @@
+"""Tells a text that describes no crime from one that does."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import compress
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import hstack
+
+from charge_prediction.classifiers.examples import Examples
+from charge_prediction.classifiers.scorer import Scorer
+from charge_prediction.classifiers.terms import Counted, count_grams
+from charge_prediction.classifiers.tfidf import Tfidf, count_matrix, inverse_frequency
+
+_COST = 10.0
+_MAX_TERMS = 40_000
+_MOST_GLOSSARY, _MOST_OTHERS = 2000, 300
+# The weight of each source of crimes, against 1 for the bundled questions of none. Chosen by cross-validation on those.
+_SHARES = {"bundled": 0.4, "glossary": 0.6, "names": 0.2, "others": 0.1}
+_STRENGTH_SCALE = 0.3
+
+
+@dataclass(frozen=True)
+class Gate:
+    """A logistic regression on a text's terms and on the score of its best charge."""
+
+    scorer: Scorer
+    slope: NDArray[np.float64]  # [1]: the coefficient of the best charge's strength
+
+    @classmethod
+    def fit(cls, examples: Examples, charges: Scorer) -> Self:
+        """The bundled questions give both answers; the corpus gives more texts of crimes."""
+        from sklearn.linear_model import LogisticRegression  # slow to import
+
+        none = _bundled("none")
+        crimes = {
+            "bundled": _bundled("crime"),
+            "glossary": _sample(set(compress(examples.texts, examples.glossary)), _MOST_GLOSSARY),
+            "names": examples.charges,
+            "others": _sample(set(compress(examples.texts, ~examples.glossary)), _MOST_OTHERS),
+        }
+        shares = [_SHARES[source] * len(none) / len(group) for source, group in crimes.items() for _ in group]
+        weights = np.concatenate([np.ones(len(none)), shares])
+        texts = [count_grams(text) for group in (none, *crimes.values()) for text in group]
+
+        terms, counts = count_matrix(texts)
+        tfidf, vectors = Tfidf.largest(terms, inverse_frequency(counts, weights), counts, weights, _MAX_TERMS)
+        features = hstack([vectors, _strength(charges, texts)[:, None]], format="csr")
+        # The intercept is hardly penalised, so that it can centre the strength.
+        model = LogisticRegression(C=_COST, solver="liblinear", intercept_scaling=10, random_state=0)
+        model.fit(features, np.arange(len(weights)) < len(none), sample_weight=weights)
+        coefficients, intercepts = model.coef_.T[:-1].astype(np.float32), model.intercept_.astype(np.float32)
+        return cls(Scorer.rounded(tfidf, coefficients, intercepts), model.coef_[0, -1:].astype(np.float64))
+
+    def tells_of_no_crime(self, texts: Sequence[Counted], charges: Scorer) -> NDArray[np.bool_]:
+        odds = self.scorer.scores(self.scorer.tfidf.weigh(texts))[:, 0]
+        strength = _strength(charges, texts)
+        return (odds + self.slope * strength > 0) | (strength == 0)
+
+
+def _strength(charges: Scorer, texts: Sequence[Counted]) -> NDArray[np.float32]:
+    """Zero where no term speaks for any charge."""
+    return _STRENGTH_SCALE * np.log1p(charges.scores(charges.tfidf.weigh(texts)).max(axis=1).clip(min=0))
+
+
+def _bundled(answer: str) -> list[str]:
+    lines = files(__package__).joinpath("no_charge.tsv").read_text(encoding="utf-8").splitlines()
+    return [text for line in lines if line.startswith(answer + "\t") for text in line.split("\t")[1].split("|")]
+
+
+def _sample(texts: set[str], size: int) -> list[str]:
+    return sorted(texts, key=lambda text: (zlib.crc32(text.encode(errors="surrogatepass")), text))[:size]
