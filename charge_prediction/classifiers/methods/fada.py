@@ -15,7 +15,8 @@ _HIDDEN = 64
 
 
 class FadaSettings(PairedSettings):
-    weight: Weight = 0.2
+    # A tenth of the paper's, which lowered accuracy on the development news.
+    weight: Weight = 0.02
 
 
 def pair_groups(labels: Tensor, lay: Tensor) -> tuple[Tensor, Tensor, Tensor]:

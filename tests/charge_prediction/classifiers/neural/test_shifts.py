@@ -42,8 +42,8 @@ def test_pairs_carry_charges_to_a_style_with_other_words(accuracy, name, tmp_pat
         "\n".join(f"c{n}&" + f"&{word}" * 4 for n, word in enumerate(COURT_WORDS)), encoding="utf-8"
     )
     options = {"elements": tmp_path / "elements"} if name == "dlccp" else {}
-    options |= {"epochs": 10, "learning_rate": 0.01} if name == "fada" else {}
-    assert accuracy(name, corpus, weight=0, **options) <= 0.6
+    options |= {"epochs": 10, "learning_rate": 0.01, "weight": 0.2} if name == "fada" else {}
+    assert accuracy(name, corpus, **options | {"weight": 0}) <= 0.6
     assert accuracy(name, corpus, **options) >= 0.9
 
 
