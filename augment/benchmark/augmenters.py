@@ -7,19 +7,23 @@ from pathlib import Path
 
 from augment.benchmark.eda import eda
 from augment.benchmark.experiment import Augmenter
+from augment.benchmark.rewrites import rewritten
 from augment.transfer.engines import EngineChoice, load_rewriter
 from augment.transfer.lexicon import Lexicon
-from augment.transfer.provenance import pair_with_sources
 from augment.transfer.rewriter import TransferSettings
-from augment.transfer.stream import transfer
 from charge_prediction.data.readers import ReadOptions, read_records
 from charge_prediction.data.record import Record
-from charge_prediction.data.writers import write_records
 
 Pairs = list[tuple[Record, Record]]
 
 
-def trained(augmenter: Augmenter, folder: Path, on_step: Callable[[int, int], None]) -> Augmenter:
+def check_model(augmenter: Augmenter) -> None:
+    """Raises now what loading the augmenter's model would raise later."""
+    if augmenter.engine in ("sc2", "storytrans") and not augmenter.recipe:
+        load_rewriter(EngineChoice(augmenter.engine, augmenter.model), TransferSettings())
+
+
+def trained(augmenter: Augmenter, store: Path, on_step: Callable[[int, int], None]) -> Augmenter:
     """The augmenter with the model that its recipe gives."""
     if not augmenter.recipe:
         return augmenter
@@ -27,13 +31,29 @@ def trained(augmenter: Augmenter, folder: Path, on_step: Callable[[int, int], No
     from augment.recipes.recipe import read_recipe
     from augment.recipes.train import train_model
 
-    recipe = read_recipe(config_path(augmenter.recipe, "recipes"))
-    steps = recipe.training.steps
-    train_model(recipe, augmenter.corpus, folder, ReadOptions(), Lexicon.load(), lambda step, _: on_step(step, steps))
+    path, lexicon = config_path(augmenter.recipe, "recipes"), Lexicon.load()
+    recipe = read_recipe(path)
+    digest = hashlib.sha256(
+        (recipe.model_dump_json(exclude={"about"}, exclude_defaults=True) + lexicon.digest).encode()
+    )
+    for style, files in augmenter.corpus.items():
+        for record in (record for file in files for record in read_records(file)):
+            digest.update(ascii((style, record.text)).encode())
+    folder, steps = store / f"{path.stem}-{digest.hexdigest()[:16]}", recipe.training.steps
+    # The model card is written last.
+    if not (folder / "README.md").exists():
+        train_model(recipe, augmenter.corpus, folder, ReadOptions(), lexicon, lambda step, _: on_step(step, steps))
     return augmenter.model_copy(update={"model": folder})
 
 
-def augmented(augmenter: Augmenter, facts: Sequence[Record], seed: int, store: Path, workers: int) -> Pairs:
+def augmented(
+    augmenter: Augmenter,
+    facts: Sequence[Record],
+    seed: int,
+    store: Path,
+    workers: int,
+    on_facts: Callable[[int, int], None],
+) -> Pairs:
     """Each added text after its source."""
     if augmenter.engine == "duplicate":
         return [(fact, fact) for fact in facts]
@@ -43,14 +63,5 @@ def augmented(augmenter: Augmenter, facts: Sequence[Record], seed: int, store: P
             for fact in facts
             for variant in range(augmenter.variants)
         ]
-    choice, settings = (
-        EngineChoice(augmenter.engine, augmenter.model),
-        TransferSettings(variants=augmenter.variants, seed=seed),
-    )
-    # The lexicon is part of the guard, whichever the engine.
-    makers = load_rewriter(choice, settings).engine.model, Lexicon.load().digest, settings
-    key = hashlib.sha256(ascii((makers, [(fact.text, fact.charges) for fact in facts])).encode()).hexdigest()[:16]
-    path = store / f"{augmenter.engine}-{key}.jsonl"
-    if not path.exists():
-        write_records(path, transfer(facts, choice, settings, workers))
-    return list(pair_with_sources(read_records(path), facts))
+    choice = EngineChoice(augmenter.engine, augmenter.model)
+    return rewritten(facts, choice, TransferSettings(variants=augmenter.variants, seed=seed), store, workers, on_facts)

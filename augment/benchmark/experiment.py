@@ -38,6 +38,14 @@ class Augmenter(_Strict):
     corpus: dict[str, list[File]] = {}
     variants: PositiveInt = 1
 
+    @model_validator(mode="after")
+    def _has_one_model(self) -> Self:
+        if bool(self.recipe) != bool(self.corpus) or (self.recipe and self.model):
+            raise ValueError("give either `model`, or `recipe` and `corpus`")
+        if (self.model or self.recipe) and self.engine not in ("sc2", "storytrans"):
+            raise ValueError(f"the engine {self.engine!r} takes no model or recipe")
+        return self
+
 
 class Published(_Strict):
     accuracy: Share
@@ -73,7 +81,7 @@ class Experiment(_Strict):
     lay: File | None = None
     test: File | None = None
     unlabelled: File | None = None
-    per_charge: PositiveInt = 40
+    per_charge: PositiveInt | None = 40
     seeds: list[NonNegativeInt] = Field([0], min_length=1)
     lay_examples: list[NonNegativeInt | Literal["all"]] = Field(["all"], min_length=1)
     augmenters: dict[Name, Augmenter] = {}
@@ -100,6 +108,12 @@ class Experiment(_Strict):
                 "differences": [pair for pair in self.differences if set(pair) <= conditions.keys()],
             }
         )
+
+    def with_seeds(self, count: int | None) -> Self:
+        """The experiment with its first `count` seeds, or all."""
+        if count and count > len(self.seeds):
+            raise InputError(f"--seeds is {count}, and the config has {len(self.seeds)}; add more to its `seeds`")
+        return self.model_copy(update={"seeds": self.seeds[:count]})
 
     @model_validator(mode="after")
     def _has_one_design(self) -> Self:

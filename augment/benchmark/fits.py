@@ -64,7 +64,9 @@ class Fit:
     def path(self) -> Path:
         digest = hashlib.sha256(ascii((self.learner.version, self.seed, self.unlabelled, self.test)).encode())
         for record in self.corpus:
-            digest.update(record.model_dump_json(exclude={"extra"}).encode())
+            # Named one by one, so that a new field of records does not void the stored fits.
+            origin = record.origin.kind, record.origin.source_id
+            digest.update(ascii((record.id, record.text, record.charges, record.style, record.weight, origin)).encode())
         return self.store / f"{self.learner.classifier}-{digest.hexdigest()[:24]}.json"
 
     def stored(self) -> Outcome | None:

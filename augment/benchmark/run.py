@@ -3,7 +3,7 @@
 import json
 import multiprocessing
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from augment.benchmark.augmenters import augmented, trained
-from augment.benchmark.experiment import Augmenter, Experiment
+from augment.benchmark.augmenters import Pairs, augmented, check_model, trained
+from augment.benchmark.experiment import Experiment
 from augment.benchmark.fits import Fit, Learner, Outcome
 from augment.benchmark.tables import PAPER_NOTE, as_csv, markdown
 from augment.glossary import load_glossary
@@ -43,23 +43,36 @@ def run_experiment(
     splits = experiment.splits
     refuse_overwrite(outputs, [experiment.plls, experiment.unlabelled, *splits[0]])
     learners = {name: Learner.of(name, condition) for name, condition in experiment.conditions.items()}
+    for augmenter in experiment.augmenters.values():
+        check_model(augmenter)
     files = {path: list(read_records(path, style="lay", labelled=True)) for path in splits[0]}
     lays, tests = [files[lay] for lay, _ in splits], [files[test] for _, test in splits]
     unlabelled = [record.text for record in read_records(experiment.unlabelled)] if experiment.unlabelled else []
     courts = {seed: _courts(experiment, lays, seed) for seed in experiment.seeds}
     augmenters = {
-        name: trained(augmenter, out / "models" / name, partial(show, f"training {name}"))
+        name: trained(augmenter, out / "models", partial(show, f"training {name}"))
         for name, augmenter in experiment.augmenters.items()
     }
 
     outcomes: dict[Cell, list[Outcome]] = defaultdict(list)
     overlaps: dict[str, Any] = {}
+    passages: Counter[str] = Counter()
+    fallbacks: Counter[str] = Counter()
     total = len(experiment.seeds) * len(experiment.lay_examples) * len(learners) * len(splits)
     # One seed's corpora in memory at a time.
     for seed in experiment.seeds:
-        show(f"rewriting, seed {seed}", sum(map(len, outcomes.values())), total)
+        facts = list({(fact.id, fact.text, *fact.charges): fact for c in courts[seed] for fact in c.records}.values())
+        added = {
+            name: augmented(maker, facts, seed, out / "rewrites", workers, partial(show, f"{name}, seed {seed}"))
+            for name, maker in augmenters.items()
+        }
+        for name, pairs in added.items():
+            made = [rewrite.origin for source, rewrite in pairs if rewrite.origin is not source.origin]
+            passages[name] += sum(origin.passages or 0 for origin in made)
+            fallbacks[name] += sum(origin.fallbacks or 0 for origin in made)
+        show("training classifiers", sum(map(len, outcomes.values())), total)
         cells, fits = [], []
-        for cell, corpus, split in _corpora(experiment, augmenters, courts[seed], lays, seed, out, workers):
+        for cell, corpus, split in _corpora(experiment, added, courts[seed], lays, seed):
             cells.append(cell)
             texts = [record.text for record in tests[split]]
             fits.append(Fit(learners[cell[1]], seed, corpus, unlabelled, texts, out / "fits"))
@@ -75,6 +88,7 @@ def run_experiment(
     results = tables[str(experiment.lay_examples[-1])] | {
         "overlaps": {"used in training": list(overlaps.values())},
         "seeds": experiment.seeds,
+        "fallback_shares": {name: fallbacks[name] / count for name, count in passages.items() if count},
         "by_lay_examples": tables,
     }
     if any(condition.paper for condition in experiment.conditions.values()):
@@ -96,17 +110,13 @@ def _courts(experiment: Experiment, lays: Sequence[Sequence[Record]], seed: int)
 
 def _corpora(
     experiment: Experiment,
-    augmenters: Mapping[str, Augmenter],
+    added: Mapping[str, Pairs],
     courts: Sequence[Selection],
     lays: Sequence[Sequence[Record]],
     seed: int,
-    out: Path,
-    workers: int,
 ) -> Iterator[tuple[Cell, list[Record], int]]:
     """Each training corpus of one seed, with the number of its split."""
     glossary = load_glossary()
-    either = list({(fact.id, fact.text, *fact.charges): fact for court in courts for fact in court.records}.values())
-    added = {name: augmented(maker, either, seed, out / "rewrites", workers) for name, maker in augmenters.items()}
     for count in experiment.lay_examples:
         for name, condition in experiment.conditions.items():
             for split, court in enumerate(courts):

@@ -38,6 +38,8 @@ def markdown(experiment: Experiment, results: Mapping[str, Any]) -> str:
         f"{test['texts']:,} test texts of {test['charges']} charges{pooled}; {averaged}. "
         "Brackets hold 95% paired bootstrap intervals over the test texts."
     )
+    if shares := ", ".join(f"{name} {share:.1%}" for name, share in results["fallback_shares"].items()):
+        parts.append(f"Passages that failed the fact guard and were kept as they came: {shares}.")
     return "\n\n".join(filter(None, [*parts, results.get("note"), *warnings_of(results)]))
 
 

@@ -10,14 +10,16 @@ import charge_prediction
 
 _ROOT = Path(charge_prediction.__file__).parent.parent
 # These read, write and register. They do not decide what is learnt.
-_PLUMBING = {
-    f"charge_prediction.{name}"
-    for name in ("errors", "classifiers.config", "classifiers.protocol", "data.record", "data.source", "data.writers")
+_PLUMBING = {f"charge_prediction.{name}" for name in ("errors", "classifiers.config", "classifiers.protocol")} | {
+    f"charge_prediction.data.{name}" for name in ("charges", "record", "source", "writers")
 }
 
 
 def code_version(module: str, root: Path = _ROOT) -> str:
-    """Covers a module, all that it imports of its own package, and the tables beside those. Comments do not count."""
+    """Covers a module, all that it imports of its own package, and the tables beside those that they name.
+
+    Comments and docstrings do not count.
+    """
     trees: dict[Path, str] = {}
     waiting = [module]
     while waiting:
@@ -26,11 +28,13 @@ def code_version(module: str, root: Path = _ROOT) -> str:
         if name in _PLUMBING or path in trees or not path.is_file():
             continue
         tree = ast.parse(path.read_bytes())
-        trees[path] = ast.dump(tree)
         for node in ast.walk(tree):
+            if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
+                del node.body[0]
             if isinstance(node, ast.ImportFrom) and node.module and node.module.split(".")[0] == module.split(".")[0]:
                 waiting += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    beside = {file for path in trees for file in path.parent.iterdir() if file.suffix not in (".py", ".part")}
+        trees[path] = ast.dump(tree)
+    beside = {file for path, code in trees.items() for file in path.parent.iterdir() if file.name in code}
     return hashlib.sha256(ascii((sorted(trees.values()), _contents(beside))).encode()).hexdigest()
 
 

@@ -11,7 +11,7 @@ augmenters:
   duplicate: {engine: duplicate}
   sc2: {engine: sc2}
   storytrans:
-    engine: sc2
+    engine: storytrans
     recipe: legal-storytrans
     corpus:
       plls: [*plls]
@@ -35,9 +35,10 @@ conditions:
     label: StoryTrans hybrid (neural)
     paper: {accuracy: 0.609, macro_f1: 0.467}
   neural-sc2: {classifier: neural, augmenter: sc2, label: SC2 hybrid (neural), paper: {accuracy: 0.688, macro_f1: 0.586}}
-  linear-duplicate: {augmenter: duplicate, label: Duplicate (linear)}
-  linear-sc2: {augmenter: sc2, label: SC2 hybrid (linear)}
-  default: {augmenter: sc2, glossary: true, label: "Default (linear, SC2 hybrid and glossary)"}
+  linear: {classifier: linear, label: Linear}
+  linear-duplicate: {classifier: linear, augmenter: duplicate, label: Duplicate (linear)}
+  linear-sc2: {classifier: linear, augmenter: sc2, label: SC2 hybrid (linear)}
+  default: {classifier: blend, augmenter: sc2, glossary: true, label: "Default (blend, SC2 hybrid and glossary)"}
 differences:
   - [fewshot, neural]
   - [cecp, neural]
@@ -47,6 +48,7 @@ differences:
   - [dlccp, neural]
   - [neural-storytrans, neural-duplicate]
   - [neural-sc2, neural-duplicate]
+  - [neural-sc2, neural]
   - [neural-sc2, dlccp]
   - [linear-sc2, linear-duplicate]
   - [default, neural-sc2]

@@ -12,6 +12,7 @@ from augment.benchmark.version import code_version, options_version
 from augment.config import config_path, read_config
 from charge_prediction.data.readers import read_records
 from charge_prediction.errors import InputError
+from sc2_core.errors import StyleTransferError
 
 
 @pytest.fixture
@@ -37,7 +38,8 @@ def experiment(tmp_path):
 def test_a_fold_is_never_trained_on_where_it_is_tested(experiment, tmp_path):
     folds = [list(read_records(path)) for path in experiment.folds]
     courts = run._courts(experiment, folds, 0)
-    corpora = list(run._corpora(experiment, experiment.augmenters, courts, folds, 0, tmp_path, 1))
+    copies = [(fact, fact) for fact in courts[0].records]
+    corpora = list(run._corpora(experiment, {"copy": copies, "rules": copies}, courts, folds, 0))
     assert len(corpora) == 8
     for (count, _, _), corpus, split in corpora:
         assert not {record.text for record in corpus} & {
@@ -52,6 +54,7 @@ def test_both_folds_are_pooled_in_the_right_order(experiment, tmp_path):
     # Each lay text shares 小偷 or 纵火 with the other fold.
     assert results["conditions"]["duplicate"]["accuracy"] == 1
     assert list(results["by_lay_examples"]) == ["0", "1"]
+    assert results["fallback_shares"] == {"rules": 0}
     assert "| rules − duplicate | +0.000 [" in (tmp_path / "out" / "results.md").read_text("utf-8")
 
 
@@ -98,14 +101,15 @@ def test_a_fit_is_made_again_if_damaged_or_if_its_data_or_code_changes(experimen
 
 def test_a_version_follows_imports_and_tables_but_not_comments(tmp_path):
     (tmp_path / "pack").mkdir()
-    (tmp_path / "pack" / "main.py").write_text("def fit():\n    from pack.part import rate")
+    (tmp_path / "pack" / "main.py").write_text("def fit():\n    from pack.part import rate\n    open('table.tsv')")
 
     def after(name, text):
         (tmp_path / "pack" / name).write_text(text)
         return code_version("pack.main", tmp_path)
 
     first = after("part.py", "rate = 1")
-    assert after("part.py", "rate = 1  # why") == after("unused.py", "rate = 3") == first
+    assert after("part.py", "'What.'\nrate = 1  # why") == first
+    assert after("unused.py", "rate = 3") == after("unused.tsv", "row") == first
     assert len({first, after("part.py", "rate = 2"), after("table.tsv", "row")}) == 3
 
 
@@ -122,6 +126,24 @@ def test_only_keeps_what_its_conditions_need(experiment):
     assert (list(some.conditions), list(some.augmenters), some.differences) == (["duplicate"], ["copy"], [])
     with pytest.raises(InputError, match="no condition 'copy'; choose from duplicate, rules"):
         experiment.only(["copy"])
+
+
+def test_a_part_of_a_config_is_reused_by_the_whole(experiment, tmp_path, made):
+    whole = changed(experiment)
+    run_in(tmp_path, whole.only(["duplicate"]).with_seeds(1))
+    run_in(tmp_path, whole)
+    assert Counter(made) == {(name, seed): 2 for name in ("duplicate", "rules") for seed in (0, 1)}
+    with pytest.raises(InputError, match="the config has 2"):
+        whole.with_seeds(3)
+
+
+def test_a_missing_model_fails_before_any_work_and_only_where_it_is_used(experiment, tmp_path):
+    augmenters = {"copy": {"engine": "duplicate"}, "rules": {"engine": "sc2", "model": tmp_path / "absent"}}
+    waiting = changed(experiment, augmenters=augmenters, seeds=[0], plls=tmp_path / "unread")
+    with pytest.raises(StyleTransferError, match="absent"):
+        run_in(tmp_path, waiting)
+    ready = changed(waiting, plls=experiment.plls).only(["duplicate"])
+    assert list(run_in(tmp_path, ready)["conditions"]) == ["duplicate"]
 
 
 def test_a_lay_and_test_pair_is_scored_one_way_beside_the_paper(experiment, tmp_path):
@@ -142,6 +164,8 @@ def test_a_lay_and_test_pair_is_scored_one_way_beside_the_paper(experiment, tmp_
         ({"test": "c"}, "either two"),
         ({"folds": ["a", "a"]}, "the same file"),
         ({"seeds": [1, 1]}, "twice"),
+        ({"augmenters": {"copy": {"engine": "sc2", "recipe": "legal-cpu"}}}, "`recipe` and `corpus`"),
+        ({"augmenters": {"copy": {"engine": "eda", "model": "m"}}}, "takes no model"),
         ({"conditions": {"x": {"label": "=1+1"}}}, "pattern"),
         ({"conditions": {"x": {"options": {"seed": 1}}}}, "no option here"),
         ({"conditions": {"x": {"classifier": "forest"}}}, "condition 'x': the classifier 'forest' is unknown"),
@@ -161,6 +185,15 @@ def test_bundled_experiments_find_their_data_through_the_environment(monkeypatch
     monkeypatch.delenv("AUGMENT_DATA")
     with pytest.raises(InputError, match=r"AUGMENT_DATA.*not set"):
         read_config(path, Experiment)
+
+
+@pytest.mark.parametrize("name", ["table6", "nccp", "nccp-ablation"])
+def test_bundled_conditions_name_classifiers_and_options_that_exist(name, tmp_path, monkeypatch):
+    (tmp_path / "legal").mkdir()
+    (tmp_path / "legal" / "constitutive_elements.gb18030.txt").write_text("盗窃&a&b&c&d&e", encoding="utf-8")
+    monkeypatch.setenv("AUGMENT_DATA", str(tmp_path))
+    for key, condition in read_config(config_path(name, "benchmarks"), Experiment).conditions.items():
+        assert fits.Learner.of(key, condition).seeded == (condition.classifier not in ("linear", "blend"))
 
 
 def test_eda_brings_no_new_character():

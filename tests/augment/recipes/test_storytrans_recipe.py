@@ -39,7 +39,7 @@ def test_a_model_is_trained_and_then_known_by_its_folder(monkeypatch, tmp_path):
     (rewrite,) = read_records(tmp_path / "lay.jsonl")
     assert rewrite.origin.engine == "storytrans" and "王某" in rewrite.text and "500元" in rewrite.text
     facts = list(read_records(tmp_path / "fact.txt"))
-    ((_, added),) = augmented(Augmenter(engine="storytrans", model="model"), facts, 0, tmp_path, 1)
+    ((_, added),) = augmented(Augmenter(engine="storytrans", model="model"), facts, 0, tmp_path, 1, lambda *_: None)
     assert added.origin == rewrite.origin
 
 
