@@ -14,15 +14,15 @@ def answers(
     `no_charge`, and `words` if asked for, are there only where the classifier offers them.
     """
     charges = classifier.charges
+    explaining = classifier if isinstance(classifier, Explaining) else None
+    probabilities, no_charge = explaining.assess(texts) if explaining else (classifier.predict_proba(texts), [])
     told: list[dict[str, Any]] = []
-    for text, row in zip(texts, classifier.predict_proba(texts), strict=True):
+    for number, (text, row) in enumerate(zip(texts, probabilities, strict=True)):
         best, *others = (-row).argsort(kind="stable")[:top]
         chosen = [best, *(column for column in others if row[column] >= threshold)]
         predictions = [{"charge": charges[column], "probability": float(row[column])} for column in chosen]
-        if words and isinstance(classifier, Explaining):
-            found = classifier.words_for(text, [charges[column] for column in chosen])
+        if words and explaining:
+            found = explaining.words_for(text, [charges[column] for column in chosen])
             predictions = [each | {"words": own[:words]} for each, own in zip(predictions, found, strict=True)]
-        told.append({"predictions": predictions})
-    if isinstance(classifier, Explaining):
-        return [answer | {"no_charge": none} for answer, none in zip(told, classifier.no_charge(texts), strict=True)]
+        told.append({"predictions": predictions} | ({"no_charge": no_charge[number]} if explaining else {}))
     return told

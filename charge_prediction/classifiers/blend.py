@@ -84,17 +84,18 @@ class BlendClassifier:
         return [charges[best] for best in self.predict_proba(texts).argmax(axis=1)]
 
     def predict_proba(self, texts: Iterable[str]) -> NDArray[np.float64]:
+        return self.assess(texts)[0]
+
+    def assess(self, texts: Iterable[str]) -> tuple[NDArray[np.float64], list[bool]]:
         model = fitted(self._model)
         parts = [np.empty((0, len(model.charges)))]
+        no_charge: list[bool] = []
         for batch in batches(texts):
-            vectors = model.scorer.tfidf.weigh([count_grams(text) for text in batch])
-            parts.append(calibrated(model.scorer.scores(vectors), batch, model.sharpness))
-        return np.concatenate(parts)
-
-    def no_charge(self, texts: Iterable[str]) -> list[bool]:
-        model = fitted(self._model)
-        answers = (model.gate.tells_of_no_crime(list(map(count_grams, each)), model.scorer) for each in batches(texts))
-        return [bool(answer) for batch in answers for answer in batch]
+            grams = [count_grams(text) for text in batch]
+            scores = model.scorer.scores(model.scorer.tfidf.weigh(grams))
+            parts.append(calibrated(scores, batch, model.sharpness))
+            no_charge += model.gate.tells_of_no_crime(batch, grams, scores).tolist()
+        return np.concatenate(parts), no_charge
 
     def words_for(self, text: str, charges: Sequence[str]) -> list[list[str]]:
         model = fitted(self._model)

@@ -18,7 +18,7 @@ _FOLDS = 2
 # A question and a news report, in characters.
 _LENGTHS = np.log([20, 600])
 # What the blend's scores are multiplied by at those lengths, on the development data.
-_USUAL_SHARPNESS = np.array([0.55, 1.0])
+_USUAL_SHARPNESS = np.array([0.75, 1.0])
 # How far the logarithms are expected to stray from the usual ones.
 _MIX_SPREAD, _SHARPNESS_SPREAD = 0.5, 0.25
 _SENTENCE = re.compile("[，。？！,.?!]")

@@ -22,6 +22,9 @@ _MOST_GLOSSARY, _MOST_OTHERS = 2000, 300
 # The weight of each source of crimes, against 1 for the bundled questions of none. Chosen by cross-validation on those.
 _SHARES = {"bundled": 0.4, "glossary": 0.6, "names": 0.2, "others": 0.1}
 _STRENGTH_SCALE = 0.3
+# A report says much besides its crime, so the log-odds that "no charge" needs rise between these lengths. Set on the
+# development news.
+_LENGTHS, _ODDS_NEEDED = np.log([30, 150]), (0, 1.5)
 
 
 @dataclass(frozen=True)
@@ -49,22 +52,25 @@ class Gate:
 
         terms, counts = count_matrix(texts)
         tfidf, vectors = Tfidf.largest(terms, inverse_frequency(counts, weights), counts, weights, _MAX_TERMS)
-        features = hstack([vectors, _strength(charges, texts)[:, None]], format="csr")
+        features = hstack([vectors, _strength(charges.scores(charges.tfidf.weigh(texts)))[:, None]], format="csr")
         # The intercept is hardly penalised, so that it can centre the strength.
         model = LogisticRegression(C=_COST, solver="liblinear", intercept_scaling=10, random_state=0)
         model.fit(features, np.arange(len(weights)) < len(none), sample_weight=weights)
         coefficients, intercepts = model.coef_.T[:-1].astype(np.float32), model.intercept_.astype(np.float32)
         return cls(Scorer.rounded(tfidf, coefficients, intercepts), model.coef_[0, -1:].astype(np.float64))
 
-    def tells_of_no_crime(self, texts: Sequence[Counted], charges: Scorer) -> NDArray[np.bool_]:
-        odds = self.scorer.scores(self.scorer.tfidf.weigh(texts))[:, 0]
-        strength = _strength(charges, texts)
-        return (odds + self.slope * strength > 0) | (strength == 0)
+    def tells_of_no_crime(
+        self, texts: Sequence[str], grams: Sequence[Counted], charge_scores: NDArray[np.float32]
+    ) -> NDArray[np.bool_]:
+        strength = _strength(charge_scores)
+        odds = self.scorer.scores(self.scorer.tfidf.weigh(grams))[:, 0] + self.slope * strength
+        needed = np.interp(np.log1p([len(text) for text in texts]), _LENGTHS, _ODDS_NEEDED)
+        return (odds > needed) | (strength == 0)
 
 
-def _strength(charges: Scorer, texts: Sequence[Counted]) -> NDArray[np.float32]:
+def _strength(charge_scores: NDArray[np.float32]) -> NDArray[np.float32]:
     """Zero where no term speaks for any charge."""
-    return _STRENGTH_SCALE * np.log1p(charges.scores(charges.tfidf.weigh(texts)).max(axis=1).clip(min=0))
+    return _STRENGTH_SCALE * np.log1p(charge_scores.max(axis=1).clip(min=0))
 
 
 def _bundled(answer: str) -> list[str]:

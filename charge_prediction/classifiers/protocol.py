@@ -35,8 +35,8 @@ class Classifier(Protocol):
 class Explaining(Protocol):
     """What a classifier may offer besides, for `charge-prediction predict`."""
 
-    def no_charge(self, texts: Iterable[str]) -> list[bool]:
-        """Whether each text tells of no crime."""
+    def assess(self, texts: Iterable[str]) -> tuple[NDArray[np.float64], list[bool]]:
+        """What `predict_proba` gives, and whether each text tells of no crime."""
 
     def words_for(self, text: str, charges: Sequence[str]) -> list[list[str]]:
         """For each charge, the text's words that spoke for it, strongest first."""

@@ -36,7 +36,7 @@ class Scorer:
         return cls(tfidf, np.rint(coefficients / steps).astype(np.int8, order="C"), steps, intercepts)
 
     def scores(self, vectors: csr_matrix) -> NDArray[np.float32]:
-        used = np.unique(vectors.indices)
+        used = np.flatnonzero(np.bincount(vectors.indices))
         return vectors[:, used] @ self.coefficients[used] * self.steps + self.intercepts
 
     def arrays(self, prefix: str = "") -> Arrays:

@@ -25,7 +25,8 @@ def folded(text: str) -> str:
 def count_grams(text: str) -> Counted:
     """Character 1-3-grams, which need no cutting into words. Each counts once, however often a report repeats it."""
     characters = code_points(folded(text))
-    distinct = np.unique(np.concatenate([hash_ngrams(characters, size) for size in GRAM_SIZES]))
+    # Asked for counts, numpy sorts; otherwise it hashes, which is many times slower.
+    distinct, _ = np.unique(np.concatenate([hash_ngrams(characters, size) for size in GRAM_SIZES]), return_counts=True)
     return distinct, np.ones(len(distinct), np.float32)
 
 

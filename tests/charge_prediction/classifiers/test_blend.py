@@ -47,9 +47,9 @@ def test_every_text_gets_an_answer_whatever_its_length_or_batch(model):
     together = model.predict_proba(texts)
     assert together.sum(axis=1) == pytest.approx(1)
     assert together[-3:] == pytest.approx(model.predict_proba(TEXTS), abs=1e-5)
-    assert model.no_charge(texts) == [True, True, *[False] * 600]
+    assert model.assess(texts)[1] == [True, True, *[False] * 600]
     assert model.predict(["☃" * 20_000 + text for text in TEXTS]) == CHARGES
-    assert model.predict([]) == model.no_charge([]) == []
+    assert model.predict([]) == model.assess([])[1] == []
 
 
 def test_weight_is_repetition_and_order_is_nothing(corpus, model):
@@ -63,7 +63,7 @@ def test_weight_is_repetition_and_order_is_nothing(corpus, model):
 
 def test_questions_of_no_crime_get_no_charge(model):
     questions = ["离婚后孩子归谁抚养？", "罚款应该去哪里交？", "我偷了一部手机，会判多久？"]
-    assert model.no_charge(questions) == [True, True, False]
+    assert model.assess(questions)[1] == [True, True, False]
 
 
 def test_the_words_for_a_charge_are_its_own(model):
@@ -84,7 +84,7 @@ def test_saving_changes_no_answer_and_missing_weights_are_refused(model, tmp_pat
     model.save(tmp_path / "model")
     loaded, texts = load_classifier(tmp_path / "model"), [*TEXTS, "怎么申请离婚？"]
     assert np.array_equal(loaded.predict_proba(texts), model.predict_proba(texts))
-    assert loaded.no_charge(texts) == [False, False, False, True]
+    assert loaded.assess(texts)[1] == [False, False, False, True]
     assert json.loads((tmp_path / "model/config.json").read_bytes())["settings"]["held_out"] == 1
     path = tmp_path / "model/model.safetensors"
     arrays = safetensors.numpy.load(path.read_bytes())
