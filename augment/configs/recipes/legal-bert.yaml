@@ -13,5 +13,5 @@ training:
   stages:
     - {name: classifiers, objectives: {classifiers: 1}, steps: 400, batch_size: 32, learning_rate: 1.0e-3, warmup: 20, decay: 0.5}
     - {name: denoise, objectives: {denoise: 1}, steps: 200, batch_size: 24, learning_rate: 5.0e-4, warmup: 40}
-    - {name: distil, objectives: {distil: 1}, steps: 5400, batch_size: 24, learning_rate: 5.0e-4, warmup: 20, decay: 0.6}
+    - {name: distil, objectives: {distil: 1}, steps: 4400, batch_size: 24, learning_rate: 5.0e-4, warmup: 20, decay: 0.6}
     - {name: sc2, objectives: {sc2: 0.02, distil: 1}, steps: 100, batch_size: 16, learning_rate: 2.0e-5, warmup: 20, decay: 0.5}
