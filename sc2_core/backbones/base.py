@@ -54,6 +54,16 @@ class Scores:
         written, copied = joint.split([self.vocabulary.shape[-1], self.pointer.shape[-1]], -1)
         return written.scatter_add(-1, self.source_ids[:, None].expand_as(copied), copied)
 
+    def merged(self) -> Tensor:
+        """The log of `probabilities` plus a constant per step. Overwrites `vocabulary`, and skips most of it."""
+        logits = self.vocabulary.float()
+        if self.pointer is None or self.source_ids is None:
+            return logits
+        ids, highest = self.source_ids[:, None].expand_as(self.pointer), self.pointer.amax(-1, keepdim=True)
+        written = logits.gather(-1, ids)
+        logits.scatter_(-1, ids, 0).scatter_add_(-1, ids, (self.pointer - highest).exp())
+        return logits.scatter_(-1, ids, written.logaddexp(logits.gather(-1, ids).log() + highest))
+
 
 class Decoding(Protocol):
     """One run of a decoder over one memory, with its key-value cache."""
@@ -63,6 +73,44 @@ class Decoding(Protocol):
 
     def keep(self, rows: Tensor) -> None:
         """Drops every other row."""
+
+
+class Drafting(Protocol):
+    """A run of a decoder that may guess what it will write, and check several guesses in one pass."""
+
+    def read_ahead(self, tokens: Tensor, count: int) -> Tensor:
+        """Takes one token a row and up to `count` guesses of its own after it. Gives these, (batch, guesses)."""
+
+    def scores(self, rows: Tensor, step: int) -> Scores:
+        """What follows the token (step 0) or a guess, in some of the rows."""
+
+    def accept(self, counts: Tensor) -> None:
+        """Forgets all that was just read but each row's first `counts` tokens."""
+
+    def keep(self, rows: Tensor) -> None:
+        """Drops every other row."""
+
+
+class OneByOne:
+    """Drafting for a decoder that makes no guess."""
+
+    def __init__(self, decoding: Decoding) -> None:
+        self._decoding = decoding
+
+    def read_ahead(self, tokens: Tensor, count: int) -> Tensor:
+        ids = tokens[:, None]
+        scores = self._decoding.read(Batch(ids, torch.ones_like(ids, dtype=torch.bool), torch.zeros_like(ids)))
+        self._logits = scores.merged()
+        return ids[:, :0]
+
+    def scores(self, rows: Tensor, step: int) -> Scores:
+        return Scores(self._logits[rows])
+
+    def accept(self, counts: Tensor) -> None:
+        """Only a finished row takes no token, and what it has read no longer matters."""
+
+    def keep(self, rows: Tensor) -> None:
+        self._decoding.keep(rows)
 
 
 class Backbone(nn.Module, ABC):
@@ -83,3 +131,7 @@ class Backbone(nn.Module, ABC):
 
     @abstractmethod
     def start(self, memory: Memory) -> Decoding: ...
+
+    def draft(self, memory: Memory, capacity: int) -> Drafting:
+        """`capacity` is the most tokens that a row will hold, guesses included."""
+        return OneByOne(self.start(memory))

@@ -5,8 +5,9 @@ from typing import Literal
 from pydantic import PositiveInt, model_validator
 from torch import Tensor, nn
 
-from sc2_core.backbones.base import Backbone, Decoding, Memory
+from sc2_core.backbones.base import Backbone, Decoding, Drafting, Memory
 from sc2_core.backbones.copy_decoder import CopyDecoder, CopyDecoding
+from sc2_core.backbones.copy_drafting import CopyDrafting
 from sc2_core.layers import Encoder, Shape, windows
 from sc2_core.settings import Settings
 from sc2_core.text.tokenizer import SpecialIds
@@ -46,6 +47,9 @@ class CopyingBackbone(Backbone):
 
     def start(self, memory: Memory) -> Decoding:
         return CopyDecoding(self.decoder, memory)
+
+    def draft(self, memory: Memory, capacity: int) -> Drafting:
+        return CopyDrafting(self.decoder, memory, capacity)
 
 
 class CompactBackbone(CopyingBackbone):

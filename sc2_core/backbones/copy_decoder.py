@@ -52,14 +52,10 @@ class CopyDecoding:
     def read(self, tokens: Batch) -> Scores:
         decoder, count, device = self._decoder, tokens.ids.shape[1], tokens.ids.device
         position, lag = self._follow(tokens.ids)
-        states = tokens.embed(decoder.embedding) + decoder.lag(lag) + states_at(self._at_cursor, position)
         causal = torch.ones(1, count, self._steps + count, dtype=torch.bool, device=device).tril(self._steps)
-        own = View(Rotation.along(states, decoder.shape, self._steps), causal if count > 1 else None)
-        cross = View(Rotation(position, decoder.shape), self._visible)
-        for layer, cache in zip(decoder.layers, self._caches, strict=True):
-            states = layer(states, cache, own, cross)
+        own = View(Rotation.along(tokens.ids, decoder.shape, self._steps), causal if count > 1 else None)
+        states = self._states(tokens.embed(decoder.embedding), position, lag, own)
         self._steps += count
-        states = decoder.norm(states)
         return Scores(decoder.project(states), self._point(states, position, tokens.ids), self._ids)
 
     def keep(self, rows: Tensor) -> None:
@@ -68,6 +64,14 @@ class CopyDecoding:
         self._cursor.keep(rows.cpu().numpy())
         self._at_cursor, self._pointer_keys = self._at_cursor[rows], self._pointer_keys[rows]
         self._ids, self._visible = self._ids[rows], self._visible[rows]
+
+    def _states(self, embedded: Tensor, position: Tensor, lag: Tensor, own: View) -> Tensor:
+        decoder = self._decoder
+        states = embedded + decoder.lag(lag) + states_at(self._at_cursor, position)
+        cross = View(Rotation(position, decoder.shape), self._visible)
+        for layer, cache in zip(decoder.layers, self._caches, strict=True):
+            states = layer(states, cache, own, cross)
+        return decoder.norm(states)
 
     def _follow(self, ids: Tensor) -> tuple[Tensor, Tensor]:
         """The cursor's position and lag after each of `ids`, both (batch, steps)."""

@@ -16,17 +16,19 @@ class SlotConstraint:
         owed = ((source.ids >= special.first_slot) | (source.ids == special.end)) & source.mask
         self._owed = source.ids.gather(1, (~owed).to(torch.uint8).argsort(dim=1, stable=True))
         self._paid = torch.zeros_like(source.ids[:, :1])
-        self._free = torch.ones(special.size, device=source.ids.device)
-        self._free[[*unwritable, special.end, *range(special.sentence, special.size)]] = 0
+        self._barred = torch.tensor([*unwritable, special.end, *range(special.sentence, special.size)]).to(owed.device)
 
-    def allow(self, probabilities: Tensor) -> Tensor:
-        """(batch, vocabulary), with zero for what may not come next. The slot that is owed always stays possible."""
-        due = self._owed.gather(1, self._paid)
-        return (probabilities * self._free).scatter(1, due, probabilities.gather(1, due).clamp(min=1e-30))
+    def allow(self, rows: Tensor, logits: Tensor) -> Tensor:
+        """Bars what may not come next from `logits`, (rows, vocabulary). The slot that is owed stays possible."""
+        due = self._due(rows)
+        kept = logits.gather(1, due).clamp(min=-1e30)
+        return logits.index_fill_(1, self._barred, -torch.inf).scatter_(1, due, kept)
 
-    def advance(self, tokens: Tensor) -> None:
-        self._paid += tokens[:, None] == self._owed.gather(1, self._paid)
-        self._paid.clamp_(max=self._owed.shape[1] - 1)
+    def advance(self, rows: Tensor, tokens: Tensor) -> None:
+        self._paid[rows] += tokens[:, None] == self._due(rows)
 
     def keep(self, rows: Tensor) -> None:
         self._owed, self._paid = self._owed[rows], self._paid[rows]
+
+    def _due(self, rows: Tensor) -> Tensor:
+        return self._owed[rows[:, None], self._paid[rows]]

@@ -7,9 +7,10 @@ from typing import Annotated
 import torch
 from pydantic import Field
 
+from sc2_core.backbones.base import OneByOne
 from sc2_core.batch import Batch
 from sc2_core.decoding.constraints import SlotConstraint
-from sc2_core.decoding.search import Row, generate
+from sc2_core.decoding.search import MOST_GUESSES, Row, generate
 from sc2_core.engine import Request
 from sc2_core.errors import StyleTransferError
 from sc2_core.sc2.model import ModelSettings, Sc2Model
@@ -42,6 +43,7 @@ class Sc2Engine:
     description: Description
     model: str = "unsaved"
     bf16: bool = False
+    speculative: bool = True
     name = "sc2"
 
     @property
@@ -78,7 +80,11 @@ class Sc2Engine:
         batch = Batch.of(texts, special.pad, device)
         own, wanted = (torch.full((len(texts),), self.styles.index(s), device=device) for s in (source, target))
         with torch.autocast(device.type, torch.bfloat16, enabled=self.bf16):
-            decoding = network.backbone.start(network.fuse(network.content(batch, own), wanted))
+            memory = network.fuse(network.content(batch, own), wanted)
+            if self.speculative:
+                decoding = network.backbone.draft(memory, max(row.max_tokens for row in rows) + MOST_GUESSES + 2)
+            else:
+                decoding = OneByOne(network.backbone.start(memory))
             return generate(decoding, SlotConstraint(batch, special, unwritable), rows, special, device)
 
 

@@ -3,7 +3,7 @@ import re
 import pytest
 import torch
 
-from sc2_core.backbones.base import Scores
+from sc2_core.backbones.base import OneByOne, Scores
 from sc2_core.batch import Batch
 from sc2_core.decoding.constraints import SlotConstraint
 from sc2_core.decoding.search import Row, choose, generate
@@ -20,7 +20,7 @@ class Stubborn:
     """A decoder with the same order of preference at every step."""
 
     def __init__(self, *preferred):
-        self.logits = torch.full((9,), -1000.0)
+        self.logits = torch.full((9,), -torch.inf)
         self.logits[list(preferred)] = -torch.arange(len(preferred)).float()
 
     def read(self, tokens):
@@ -33,7 +33,8 @@ class Stubborn:
 def decode(decoder, passages, max_tokens=20):
     texts = [TOKENIZER.encode(passage) for passage in passages]
     constraint = SlotConstraint(Batch.of(texts, PAD), TOKENIZER.special, TOKENIZER.unwritable())
-    return generate(decoder, constraint, [Row(0, 1, max_tokens)] * len(texts), TOKENIZER.special, torch.device("cpu"))
+    rows = [Row(0, 1, max_tokens)] * len(texts)
+    return generate(OneByOne(decoder), constraint, rows, TOKENIZER.special, torch.device("cpu"))
 
 
 @pytest.mark.parametrize("preferred", [(END,), (MONEY,), (PAD, START, SENTENCE, OTHER, MONEY, NAME, END, A)])
@@ -51,8 +52,33 @@ def test_a_row_that_does_not_end_is_none_and_never_cut_short():
 @pytest.mark.parametrize(("min_p", "counts"), [(1, [0, 90, 0]), (0.4, [0, 60, 30]), (0.1, [9, 54, 27])])
 def test_min_p_samples_in_proportion_among_the_likely(min_p, counts):
     uniform = (torch.arange(90) + 0.5) / 90
-    tokens = choose(torch.tensor([0.1, 0.6, 0.3]).expand(90, -1), torch.full((90,), min_p), uniform)
+    tokens = choose(torch.tensor([0.1, 0.6, 0.3]).log().expand(90, -1), torch.full((90,), min_p), uniform)
     assert tokens.bincount(minlength=3).tolist() == counts
+
+
+def test_merged_logits_add_up_each_tokens_copies():
+    vocabulary, pointer = torch.tensor([[[1.0, 2.0, 3.0]]]).log(), torch.tensor([[[4.0, 5.0, 6.0, 0.0]]]).log()
+    merged = Scores(vocabulary, pointer, torch.tensor([[2, 1, 2, 0]])).merged()
+    assert merged.exp().flatten().tolist() == pytest.approx([1, 2 + 5, 3 + 4 + 6])
+
+
+@pytest.mark.parametrize("favour", [1.5, 2.5])
+def test_guessing_changes_no_sample_and_saves_passes(new_trainee, corpora, passages, favour):
+    engine = new_trainee(sampling={"min_p": 0.05}).eval().engine
+    decoder = engine.network.backbone.decoder
+    with torch.no_grad():
+        # Some guesses must be wrong, and a stale key in the cache must show.
+        decoder.favour.bias.fill_(favour)
+        for attention in (decoder.layers[0].own, decoder.layers[0].cross):
+            attention.output.weight.mul_(30)
+    passes = []
+    decoder.norm.register_forward_hook(lambda *_: passes.append(engine.speculative))
+    requests = [Request(passage, seed) for seed, passage in enumerate([*passages * 8, *corpora()["lay"].training])]
+    guessed = engine.rewrite(requests, "court", "lay")
+    engine.speculative = False
+    assert guessed == engine.rewrite(requests, "court", "lay")
+    assert sum(text not in (None, request.passage.text) for text, request in zip(guessed, requests, strict=True)) > 5
+    assert passes.count(True) < passes.count(False)
 
 
 def test_spans_and_unknown_characters_come_out_whole_from_an_untrained_model(trainee, monkeypatch):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 
+from sc2_core.backbones.base import OneByOne
 from sc2_core.baselines.storytrans.masking import Masked, MaskingTokenizer
 from sc2_core.baselines.storytrans.model import ModelSettings, StoryTransModel
 from sc2_core.batch import Batch
@@ -85,7 +86,7 @@ class StoryTransEngine:
         tokenizer, restyler, special = self.tokenizer, self.network.restyler, self.tokenizer.special
         batch = Batch.of([tokenizer.outline(text.sentences) for text in texts], special.pad, self.device)
         wanted = torch.full((len(texts),), self.styles.index(target), device=self.device)
-        decoding = restyler.start(restyler.fuse(restyler.encode(batch), wanted))
+        decoding = OneByOne(restyler.start(restyler.fuse(restyler.encode(batch), wanted)))
         return generate(decoding, SlotConstraint(batch, special, tokenizer.unwritable()), rows, special, self.device)
 
     def _fill(
@@ -99,4 +100,4 @@ class StoryTransEngine:
         constraint = SlotConstraint(batch, special, [*tokenizer.unwritable(), tokenizer.mask, tokenizer.boundary])
         # Variety comes from the first stage; sampling here would only misspell keywords.
         greedy = [replace(row, min_p=1.0) for row in rows]
-        return generate(self.network.filler.start(batch), constraint, greedy, special, self.device)
+        return generate(OneByOne(self.network.filler.start(batch)), constraint, greedy, special, self.device)
