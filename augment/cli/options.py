@@ -19,7 +19,16 @@ Model = Annotated[
     Path | None,
     typer.Option("--model", metavar="DIR", help="A model's folder.", show_default="the bundled one"),
 ]
-EngineName = Annotated[str, typer.Option("--engine", metavar="sc2|rules", help="The model, or phrase rules alone.")]
+EngineName = Annotated[
+    str, typer.Option("--engine", metavar="sc2|storytrans|rules", help="The kind of model, or phrase rules alone.")
+]
+Device = Annotated[str, typer.Option("--device", metavar="auto|cpu|cuda|cuda:N", help="Where the model runs.")]
+Precision = Annotated[
+    str, typer.Option("--precision", metavar="fp32|bf16", help="SC2's arithmetic; bf16 applies where hardware has it.")
+]
+OffenceNames = Annotated[
+    bool, typer.Option("--offence-names/--no-offence-names", help="Let a rewrite name the act, as in 涉嫌酒驾.")
+]
 Variants = Annotated[int, typer.Option("--variants", metavar="N", min=1, max=100, help="Rewrites of each fact.")]
 KeepBoilerplate = Annotated[
     bool, typer.Option("--keep-boilerplate", help="Do not cut court formulas and evidence lists.")

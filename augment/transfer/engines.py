@@ -25,6 +25,8 @@ class EngineChoice:
     model: Path | None = None
     phrases: Sequence[Path] = ()
     bundled_phrases: bool = True
+    device: str = "auto"
+    precision: str = "fp32"
 
 
 def load_rewriter(choice: EngineChoice, settings: TransferSettings) -> Rewriter:
@@ -34,20 +36,23 @@ def load_rewriter(choice: EngineChoice, settings: TransferSettings) -> Rewriter:
         raise InputError("no StoryTrans model is bundled; train one with --config legal-storytrans and give --model")
     if choice.engine == "rules" and choice.model:
         raise InputError("the rules engine takes no model; leave out --model or --engine")
+    if choice.precision not in ("fp32", "bf16"):
+        raise InputError(f"the precision {choice.precision!r} is unknown; choose from fp32, bf16")
     if not choice.phrases and not choice.bundled_phrases:
         raise InputError("there are no phrases; name a file with --phrases")
     lexicon = Lexicon.load(choice.phrases, bundled=choice.bundled_phrases)
     equivalents = Equivalents(lexicon.pairs())
     if choice.engine == "rules":
         return Rewriter(RulesEngine(lexicon), equivalents, settings)
-    return Rewriter(_load_model(choice.engine, Path(choice.model or BUNDLED_MODEL)), equivalents, settings)
+    return Rewriter(_load_model(choice), equivalents, settings)
 
 
-def _load_model(engine: str, folder: Path) -> Engine:
+def _load_model(choice: EngineChoice) -> Engine:
     from sc2_core.sc2.folder import load_engine, saved_engine  # imports torch
 
-    if "storytrans" in (engine, saved_engine(folder)):
+    folder = Path(choice.model or BUNDLED_MODEL)
+    if "storytrans" in (choice.engine, saved_engine(folder)):
         from sc2_core.baselines.storytrans.engine import StoryTransEngine
 
-        return StoryTransEngine.load(folder)
-    return load_engine(folder)
+        return StoryTransEngine.load(folder, choice.device)
+    return load_engine(folder, choice.precision == "bf16", choice.device)

@@ -1,6 +1,7 @@
 """Rewrites whole records: cut boilerplate, split into passages, rewrite, verify, try again, and put together."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -16,6 +17,7 @@ from sc2_core.text.passages import Document, split_passages
 _TRIES = 3
 # How often a variant that equals an earlier one is drawn again.
 _REDRAWS = 4
+_OFFENCE_NAME = re.compile("，涉嫌[^，。；,;]*")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class TransferSettings:
     variants: int = 1
     seed: int = 0
     keep_boilerplate: bool = False
+    offence_names: bool = True
 
 
 @dataclass
@@ -82,14 +85,25 @@ class Rewriter:
             if not jobs:
                 return
             requests = [Request(passage, self._seed(passage, d.variant, attempt), attempt) for d, _, passage in jobs]
-            rewrites = self.engine.rewrite(requests, self._source, self.settings.to)
+            rewrites = self._verified(list(dict.fromkeys(requests)))
             failed = []
-            for (draft, place, passage), text in zip(jobs, rewrites, strict=True):
-                if text is None or verify(passage.text, text, self._equivalents):
+            for (draft, place, passage), request in zip(jobs, requests, strict=True):
+                if (text := rewrites.get(request)) is None:
                     failed.append((draft, place, passage))
                 else:
                     draft.texts[place] = text
             jobs = failed
+
+    def _verified(self, requests: Sequence[Request]) -> dict[Request, str]:
+        """The rewrites that pass the guard."""
+        passed = {}
+        for request, text in zip(requests, self.engine.rewrite(requests, self._source, self.settings.to), strict=True):
+            source = request.passage.text
+            if text and not self.settings.offence_names and not _OFFENCE_NAME.search(source):
+                text = _OFFENCE_NAME.sub("", text)
+            if text is not None and not verify(source, text, self._equivalents):
+                passed[request] = text
+        return passed
 
     def _seed(self, passage: Passage, variant: int, attempt: int) -> int:
         key = ascii((self.settings.seed, variant, attempt, passage.text))

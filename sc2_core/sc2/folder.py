@@ -14,7 +14,7 @@ from safetensors.torch import load, save
 
 from sc2_core.backbones.build import saved_backbone
 from sc2_core.errors import StyleTransferError
-from sc2_core.hardware import best_device, has_bf16
+from sc2_core.hardware import has_bf16, named_device
 from sc2_core.sc2.engine import Description, Sc2Engine
 from sc2_core.sc2.model import Sc2Model
 from sc2_core.settings import Settings
@@ -52,7 +52,7 @@ def save_engine(engine: Savable, folder: Path, dtype: torch.dtype = torch.float3
     (folder / CONFIG).write_text(json.dumps(config, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
 
 
-def load_engine(folder: Path, bf16: bool = False) -> Sc2Engine:
+def load_engine(folder: Path, bf16: bool = False, device: str = "auto") -> Sc2Engine:
     """`bf16` is honoured only where the hardware has it. The engine's `model` is a hash of the weights."""
     description = read_description(folder, Description, Sc2Engine.name, "SC2")
     with reporting_damage(folder):
@@ -60,8 +60,8 @@ def load_engine(folder: Path, bf16: bool = False) -> Sc2Engine:
         backbone, tokenizer = saved_backbone(settings.backbone, folder, description.slot_kinds, settings.unit)
         network = Sc2Model(settings, backbone, tokenizer.special, len(description.styles))
         identity = load_weights(network, folder)
-    device = best_device()
-    return Sc2Engine(network.to(device).eval(), tokenizer, description, identity, bf16 and has_bf16(device))
+    place = named_device(device)
+    return Sc2Engine(network.to(place).eval(), tokenizer, description, identity, bf16 and has_bf16(place))
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from sc2_core.decoding.constraints import SlotConstraint
 from sc2_core.decoding.search import Row, generate
 from sc2_core.engine import Request
 from sc2_core.errors import StyleTransferError
-from sc2_core.hardware import best_device
+from sc2_core.hardware import named_device
 from sc2_core.sc2.engine import SamplingSettings
 from sc2_core.sc2.folder import load_weights, read_description, reporting_damage
 from sc2_core.settings import Settings
@@ -40,14 +40,14 @@ class StoryTransEngine:
     name = "storytrans"
 
     @classmethod
-    def load(cls, folder: Path) -> "StoryTransEngine":
+    def load(cls, folder: Path, device: str = "auto") -> "StoryTransEngine":
         description = read_description(folder, Description, cls.name, "StoryTrans")
         settings = description.model
         with reporting_damage(folder):
             tokenizer = MaskingTokenizer.read(folder, settings.keyword_share, description.slot_kinds, settings.unit)
             network = StoryTransModel(settings, tokenizer, len(description.styles))
             identity = load_weights(network, folder)
-        return cls(network.to(best_device()).eval(), tokenizer, description, identity)
+        return cls(network.to(named_device(device)).eval(), tokenizer, description, identity)
 
     @property
     def styles(self) -> Sequence[str]:

@@ -110,3 +110,22 @@ def test_a_rewrite_without_a_digest_needs_an_unambiguous_id():
     assert list(pair_with_sources([rewrite], [first])) == [(first, rewrite)]
     with pytest.raises(InputError, match="several texts"):
         list(pair_with_sources([rewrite], [first, second]))
+
+
+@pytest.mark.parametrize(
+    ("source", "named", "plain"),
+    [
+        ("王某窃得手机。", "王某偷走手机，涉嫌盗窃。", "王某偷走手机。"),
+        ("王某窃得手机，后逃离。", "王某偷走手机，涉嫌盗窃，后逃离。", "王某偷走手机，后逃离。"),
+        ("王某窃得手机，涉嫌盗窃。", "王某偷走手机，涉嫌盗窃。", "王某偷走手机，涉嫌盗窃。"),
+    ],
+)
+def test_offence_names_can_be_left_out_unless_the_source_has_one(source, named, plain):
+    assert rewritten(lambda request: named, source)[0].text == named
+    assert rewritten(lambda request: named, source, offence_names=False)[0].text == plain
+
+
+def test_a_repeated_passage_is_rewritten_once():
+    asked = []
+    [rewrite] = rewritten(lambda request: asked.append(request) or plainly(request), "王某窃得手机。\n" * 3)
+    assert (rewrite.text, len(asked)) == ("王某偷走手机。\n" * 3, 1)
