@@ -59,19 +59,25 @@ class Sc2Engine:
             if style not in self.styles:
                 raise StyleTransferError(f"unknown style {style!r}: this model knows {', '.join(self.styles)}")
         encoded = [self.tokenizer.encode(request.passage) for request in requests]
+        outputs = zip(self.write(requests, encoded, source, target), encoded, strict=True)
+        return [None if ids is None else self.tokenizer.decode(ids, text.slots) for ids, text in outputs]
+
+    def write(
+        self, requests: Sequence[Request], encoded: Sequence[Encoded], source: str, target: str
+    ) -> list[list[int] | None]:
+        """As `rewrite`, from tokens to tokens."""
         sampling, unwritable = self.description.sampling, self.tokenizer.unwritable()
         rows = [
             Row(request.seed, sampling.retry_min_p if request.attempt else sampling.min_p, 2 * len(text.ids) + 8)
             for request, text in zip(requests, encoded, strict=True)
         ]
-        rewrites: list[str | None] = [None] * len(requests)
+        written: dict[int, list[int] | None] = {}
         for group in _by_length(encoded):
             outputs = self._decode([encoded[i] for i in group], [rows[i] for i in group], source, target, unwritable)
-            for index, ids in zip(group, outputs, strict=True):
-                rewrites[index] = None if ids is None else self.tokenizer.decode(ids, encoded[index].slots)
-        return rewrites
+            written.update(zip(group, outputs, strict=True))
+        return [written[index] for index in range(len(requests))]
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def _decode(
         self, texts: Sequence[Encoded], rows: Sequence[Row], source: str, target: str, unwritable: Sequence[int]
     ) -> list[list[int] | None]:
