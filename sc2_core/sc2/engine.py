@@ -7,9 +7,10 @@ from typing import Annotated
 import torch
 from pydantic import Field
 
+from sc2_core.backbones.base import OneByOne
 from sc2_core.batch import Batch
 from sc2_core.decoding.constraints import SlotConstraint
-from sc2_core.decoding.search import Row, generate
+from sc2_core.decoding.search import MOST_GUESSES, Row, generate
 from sc2_core.engine import Request
 from sc2_core.errors import StyleTransferError
 from sc2_core.sc2.model import ModelSettings, Sc2Model
@@ -42,6 +43,7 @@ class Sc2Engine:
     description: Description
     model: str = "unsaved"
     bf16: bool = False
+    speculative: bool = True
     name = "sc2"
 
     @property
@@ -57,19 +59,25 @@ class Sc2Engine:
             if style not in self.styles:
                 raise StyleTransferError(f"unknown style {style!r}: this model knows {', '.join(self.styles)}")
         encoded = [self.tokenizer.encode(request.passage) for request in requests]
+        outputs = zip(self.write(requests, encoded, source, target), encoded, strict=True)
+        return [None if ids is None else self.tokenizer.decode(ids, text.slots) for ids, text in outputs]
+
+    def write(
+        self, requests: Sequence[Request], encoded: Sequence[Encoded], source: str, target: str
+    ) -> list[list[int] | None]:
+        """As `rewrite`, from tokens to tokens."""
         sampling, unwritable = self.description.sampling, self.tokenizer.unwritable()
         rows = [
             Row(request.seed, sampling.retry_min_p if request.attempt else sampling.min_p, 2 * len(text.ids) + 8)
             for request, text in zip(requests, encoded, strict=True)
         ]
-        rewrites: list[str | None] = [None] * len(requests)
+        written: dict[int, list[int] | None] = {}
         for group in _by_length(encoded):
             outputs = self._decode([encoded[i] for i in group], [rows[i] for i in group], source, target, unwritable)
-            for index, ids in zip(group, outputs, strict=True):
-                rewrites[index] = None if ids is None else self.tokenizer.decode(ids, encoded[index].slots)
-        return rewrites
+            written.update(zip(group, outputs, strict=True))
+        return [written[index] for index in range(len(requests))]
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def _decode(
         self, texts: Sequence[Encoded], rows: Sequence[Row], source: str, target: str, unwritable: Sequence[int]
     ) -> list[list[int] | None]:
@@ -78,7 +86,11 @@ class Sc2Engine:
         batch = Batch.of(texts, special.pad, device)
         own, wanted = (torch.full((len(texts),), self.styles.index(s), device=device) for s in (source, target))
         with torch.autocast(device.type, torch.bfloat16, enabled=self.bf16):
-            decoding = network.backbone.start(network.fuse(network.content(batch, own), wanted))
+            memory = network.fuse(network.content(batch, own), wanted)
+            if self.speculative:
+                decoding = network.backbone.draft(memory, max(row.max_tokens for row in rows) + MOST_GUESSES + 2)
+            else:
+                decoding = OneByOne(network.backbone.start(memory))
             return generate(decoding, SlotConstraint(batch, special, unwritable), rows, special, device)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 
+from sc2_core.backbones.base import OneByOne
 from sc2_core.baselines.storytrans.masking import Masked, MaskingTokenizer
 from sc2_core.baselines.storytrans.model import ModelSettings, StoryTransModel
 from sc2_core.batch import Batch
@@ -13,7 +14,7 @@ from sc2_core.decoding.constraints import SlotConstraint
 from sc2_core.decoding.search import Row, generate
 from sc2_core.engine import Request
 from sc2_core.errors import StyleTransferError
-from sc2_core.hardware import best_device
+from sc2_core.hardware import named_device
 from sc2_core.sc2.engine import SamplingSettings
 from sc2_core.sc2.folder import load_weights, read_description, reporting_damage
 from sc2_core.settings import Settings
@@ -39,14 +40,14 @@ class StoryTransEngine:
     name = "storytrans"
 
     @classmethod
-    def load(cls, folder: Path) -> "StoryTransEngine":
+    def load(cls, folder: Path, device: str = "auto") -> "StoryTransEngine":
         description = read_description(folder, Description, cls.name, "StoryTrans")
         settings = description.model
         with reporting_damage(folder):
             tokenizer = MaskingTokenizer.read(folder, settings.keyword_share, description.slot_kinds, settings.unit)
             network = StoryTransModel(settings, tokenizer, len(description.styles))
             identity = load_weights(network, folder)
-        return cls(network.to(best_device()).eval(), tokenizer, description, identity)
+        return cls(network.to(named_device(device)).eval(), tokenizer, description, identity)
 
     @property
     def styles(self) -> Sequence[str]:
@@ -85,7 +86,7 @@ class StoryTransEngine:
         tokenizer, restyler, special = self.tokenizer, self.network.restyler, self.tokenizer.special
         batch = Batch.of([tokenizer.outline(text.sentences) for text in texts], special.pad, self.device)
         wanted = torch.full((len(texts),), self.styles.index(target), device=self.device)
-        decoding = restyler.start(restyler.fuse(restyler.encode(batch), wanted))
+        decoding = OneByOne(restyler.start(restyler.fuse(restyler.encode(batch), wanted)))
         return generate(decoding, SlotConstraint(batch, special, tokenizer.unwritable()), rows, special, self.device)
 
     def _fill(
@@ -99,4 +100,4 @@ class StoryTransEngine:
         constraint = SlotConstraint(batch, special, [*tokenizer.unwritable(), tokenizer.mask, tokenizer.boundary])
         # Variety comes from the first stage; sampling here would only misspell keywords.
         greedy = [replace(row, min_p=1.0) for row in rows]
-        return generate(self.network.filler.start(batch), constraint, greedy, special, self.device)
+        return generate(OneByOne(self.network.filler.start(batch)), constraint, greedy, special, self.device)
