@@ -151,5 +151,6 @@ def _settings(job: Job) -> dict[str, Any]:
         "glossary_weight": job.mix.glossary_weight if job.mix.glossary else None,
         "variants": job.transfer.variants,
         "keep_boilerplate": job.transfer.keep_boilerplate,
+        "offence_names": job.transfer.offence_names,
         "seed": job.mix.seed,
     }

@@ -31,12 +31,15 @@ class Rewriter:
         engine: str = "sc2",
         to: str = "lay",
         keep_boilerplate: bool = False,
+        offence_names: bool = True,
         phrases: str | Path | Iterable[str | Path] = (),
+        device: str = "auto",
     ) -> None:
         files = [phrases] if isinstance(phrases, str | Path) else phrases
-        choice = EngineChoice(engine, None if model is None else Path(model), tuple(map(Path, files)))
+        choice = EngineChoice(engine, None if model is None else Path(model), tuple(map(Path, files)), device=device)
+        settings = TransferSettings(to=to, keep_boilerplate=keep_boilerplate, offence_names=offence_names)
         try:
-            self._rewriter = load_rewriter(choice, TransferSettings(to=to, keep_boilerplate=keep_boilerplate))
+            self._rewriter = load_rewriter(choice, settings)
         except StyleTransferError as error:
             raise InputError(str(error)) from None
 

@@ -51,7 +51,10 @@ def run(
     variants: options.Variants = 1,
     seed: options.Seed = 0,
     workers: options.Workers = 1,
+    device: options.Device = "auto",
+    precision: options.Precision = "fp32",
     keep_boilerplate: options.KeepBoilerplate = False,
+    offence_names: options.OffenceNames = True,
     phrases: options.Phrases = None,
     no_bundled_phrases: options.NoBundledPhrases = False,
     lay_weight: options.LayWeight = Mix.lay_weight,
@@ -77,8 +80,8 @@ def run(
     others = [path for files in mix_files.values() for path in files]
     refuse_overwrite([out / name for name in job.OUTPUTS], others)
     entries = chosen_glossary(glossary, glossary_file, no_bundled_glossary)
-    choice = EngineChoice(engine, model, phrases or (), not no_bundled_phrases)
-    settings = TransferSettings(variants=variants, seed=seed, keep_boilerplate=keep_boilerplate)
+    choice = EngineChoice(engine, model, phrases or (), not no_bundled_phrases, device, precision)
+    settings = TransferSettings("lay", None, variants, seed, keep_boilerplate, offence_names)
     read = [plls, lay, test, unlabelled, model, *choice.phrases, *others]
     with skipping(on_error, rejects, out / "hybrid.jsonl", read) as skip, progress_bar() as show:
         reading = ReadOptions(text_field, label_field, encoding, skip)
