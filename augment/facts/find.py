@@ -18,7 +18,7 @@ _KIND_OF_GROUP = {"role": "party", "full": "party", "item": "number"} | {kind: k
 
 
 def find_facts(text: str) -> list[Span]:
-    """The spans that a rewrite must repeat, in order and disjoint. Every digit lies in one.
+    """The spans that a rewrite must repeat, in order and disjoint. Every ASCII or full-width digit lies in one.
 
     A name or a number and the digits that touch it are one span, since nothing tells where 黄某22.55万元 divides.
     """
