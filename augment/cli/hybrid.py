@@ -62,11 +62,11 @@ def build_hybrid(
         examples = list(read_records(lay, reading, style="lay", labelled=True)) if lay else []
         # Our own output has our own field names and encoding, whatever the other inputs are.
         ours = ReadOptions(on_error=skip)
-        rewrites = list(read_records(transferred, ours, style="lay", labelled=True)) if transferred else []
+        rewrites = read_records(transferred, ours, style="lay", labelled=True) if transferred else ()
         wanted = wanted_labels(labels, examples, reading)
         mix = corpus.Mix(wanted, per_charge, lay_weight, entries, glossary_weight, seed)
-        hybrid = corpus.build_hybrid(read_records(plls, reading, labelled=True), examples, rewrites, mix)
-        count = write_corpus(out, hybrid, mix, inputs, reading, format)
+        with corpus.streamed_hybrid(read_records(plls, reading, labelled=True), examples, rewrites, mix) as hybrid:
+            count = write_corpus(out, hybrid, mix, inputs, reading, format)
         console.print(summary.counts_table(hybrid))
     console.print(printable("\n".join([*summary.notes(hybrid, mix), f"{out}: {count:,} texts."])))
 

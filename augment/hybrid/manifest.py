@@ -5,12 +5,14 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from augment.hybrid import summary
 from augment.hybrid.corpus import Hybrid, Mix
 from charge_prediction.data.readers import ReadOptions
+from charge_prediction.data.record import Record
 from charge_prediction.data.rejects import Rejects
 from charge_prediction.data.source import files_of
 from charge_prediction.data.writers import atomic_file, is_stream, output_format, write_records
@@ -34,31 +36,35 @@ def write_corpus(
     options: Mapping[str, Any] | None = None,
 ) -> int:
     """Writes the corpus and, unless it goes to a pipe, its manifest. `options` are those that `mix` does not hold."""
+    models: Counter[tuple[str | None, str | None, int | None]] = Counter()
+
+    def counted(rewrite: Record) -> Record:
+        models[rewrite.origin.engine, rewrite.origin.model, rewrite.origin.seed] += 1
+        return rewrite
+
     # Hugging Face datasets takes its schema from the first 10 MB, so the bulk, which has the fewest fields, goes last.
-    records = hybrid.lay + hybrid.glossary + hybrid.transferred + hybrid.plls
+    records = chain(hybrid.lay, hybrid.glossary, map(counted, hybrid.transferred), hybrid.plls)
     if is_stream(path):
         return write_records(path, records, format)
-    models = Counter((r.origin.engine, r.origin.model, r.origin.seed) for r in hybrid.transferred)
-    manifest = {
-        "format_version": FORMAT_VERSION,
-        "legal_augment": version("legal-augment"),
-        "inputs": [
-            entry for role, paths in inputs.items() for given in paths if given for entry in _input(role, given)
-        ],
-        "models": [{"engine": e, "model": m, "seed": s, "rewrites": count} for (e, m, s), count in models.items()],
-        "options": _options(mix, reading) | dict(options or {}),
-        "counts": {
-            "records": len(records),
-            "by_origin": {name: len(part) for name, part in hybrid.parts.items()},
-            "by_charge": summary.counts(hybrid),
-            "left_out": hybrid.left_out,
-            "rejected": reading.on_error.count if isinstance(reading.on_error, Rejects) else 0,
-        },
-    }
+    files = [entry for role, paths in inputs.items() for given in paths if given for entry in _input(role, given)]
     # Opened first, so that a manifest that cannot be written leaves the earlier corpus in place.
     with atomic_file(manifest_path(path)) as temporary:
         count = write_records(path, records, format)
-        manifest["corpus"] = _file(path, path.name) | {"format": output_format(path, format)}
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "legal_augment": version("legal-augment"),
+            "inputs": files,
+            "models": [{"engine": e, "model": m, "seed": s, "rewrites": n} for (e, m, s), n in models.items()],
+            "options": _options(mix, reading) | dict(options or {}),
+            "counts": {
+                "records": count,
+                "by_origin": hybrid.sizes,
+                "by_charge": summary.counts(hybrid),
+                "left_out": hybrid.left_out,
+                "rejected": reading.on_error.count if isinstance(reading.on_error, Rejects) else 0,
+            },
+            "corpus": _file(path, path.name) | {"format": output_format(path, format)},
+        }
         text = json.dumps(manifest, ensure_ascii=False, indent=1)
         temporary.write_text(text + "\n", encoding="utf-8", errors="replace")
     return count

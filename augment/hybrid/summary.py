@@ -1,7 +1,5 @@
 """What a hybrid corpus holds and what it left out, for a terminal or a report."""
 
-from collections import Counter
-
 from rich import box
 from rich.table import Table
 from rich.text import Text
@@ -14,16 +12,15 @@ _NAMES = {"plls": "court facts", "lay": "lay examples", "transferred": "rewrites
 
 def counts(hybrid: Hybrid) -> dict[str, dict[str, int]]:
     """The number of texts by charge and origin. A text of several charges counts under each."""
-    by_part = {name: Counter(c for record in part for c in record.charges) for name, part in hybrid.parts.items()}
-    charges = sorted(set().union(*by_part.values()))
-    return {charge: {name: part[charge] for name, part in by_part.items()} for charge in charges}
+    charges = sorted(set().union(*hybrid.by_charge.values()))
+    return {charge: {name: part[charge] for name, part in hybrid.by_charge.items()} for charge in charges}
 
 
 def counts_table(hybrid: Hybrid) -> Table:
     table = Table(box=box.SIMPLE, show_footer=True, pad_edge=False)
     table.add_column("Charge", "Texts", overflow="fold")
-    for name, part in hybrid.parts.items():
-        table.add_column(name, f"{len(part):,}", justify="right", no_wrap=True)
+    for name, size in hybrid.sizes.items():
+        table.add_column(name, f"{size:,}", justify="right", no_wrap=True)
     for charge, row in counts(hybrid).items():
         table.add_row(Text(printable(charge)), *(f"{count:,}" for count in row.values()))
     return table
@@ -43,6 +40,6 @@ def notes(hybrid: Hybrid, mix: Mix) -> list[str]:
         lines.append(f"warning: no court (PLLS) fact has the charge {'; '.join(lacking)}")
     if mix.glossary and (unglossed := [charge for charge, row in present.items() if not row["glossary"]]):
         lines.append(f"The glossary has no entry for {'; '.join(unglossed)}")
-    if strays := hybrid.sources.count(None):
-        lines.append(f"warning: {strays:,} rewrites come from facts that are not in --plls; they are kept.")
+    if hybrid.strays:
+        lines.append(f"warning: {hybrid.strays:,} rewrites come from facts that are not in --plls; they are kept.")
     return lines

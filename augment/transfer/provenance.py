@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 
 from charge_prediction.data.record import Record
+from charge_prediction.data.scratch import Scratch, open_scratch
 from charge_prediction.errors import InputError
 
 
@@ -15,30 +16,45 @@ def digest(text: str) -> str:
 class Sources:
     """Finds the source of a rewrite: by its text where the rewrite has the digest, else by its id and charges."""
 
-    def __init__(self, records: Iterable[Record]) -> None:
-        self._by_digest: dict[str, list[Record]] = {}
-        self._by_id: dict[str | None, list[Record]] = {}
-        for record in records:
-            self._by_digest.setdefault(digest(record.text), []).append(record)
-            self._by_id.setdefault(record.id, []).append(record)
+    def __init__(self, scratch: Scratch) -> None:
+        self._execute = scratch.execute
+        self._table = scratch.table("(digest, charges, id, number, PRIMARY KEY (digest, charges, id)) WITHOUT ROWID")
 
-    def of(self, rewrite: Record) -> Record | None:
-        origin = rewrite.origin
-        if wanted := getattr(origin, "source_digest", None):
-            # A file that was renamed gives its records other ids.
-            same = self._by_digest.get(str(wanted), [])
-            return max(same, key=lambda s: (s.charges == rewrite.charges, s.id == origin.source_id), default=None)
-        same = [source for source in self._by_id.get(origin.source_id, []) if source.charges == rewrite.charges]
-        if len({source.text for source in same}) > 1:
-            raise InputError(f"the rewrite {rewrite.id!r} could come from several texts with the id {same[0].id!r}")
-        return same[0] if same else None
+    def add(self, number: int, record: Record) -> None:
+        row = digest(record.text), ascii(record.charges), ascii(record.id), number
+        self._execute(f"INSERT OR IGNORE INTO {self._table} VALUES (?, ?, ?, ?)", row)
+
+    def of(self, rewrite: Record) -> int | None:
+        """The number of its source. Of several that fit as well, the first."""
+        charges, source_id = ascii(rewrite.charges), ascii(rewrite.origin.source_id)
+        if wanted := getattr(rewrite.origin, "source_digest", None):
+            query = f"SELECT number FROM {self._table} WHERE digest = ? "
+            values = str(wanted).encode(errors="replace").decode(), charges, source_id
+            row = (
+                self._execute(query + "AND charges = ? AND id = ?", values).fetchone()
+                # A file that was renamed gives its records other ids.
+                or self._execute(query + "ORDER BY charges != ?, id != ?, number LIMIT 1", values).fetchone()
+            )
+            return row[0] if row else None
+        # Our own rewrites have the digest, so most jobs never need this index.
+        self._execute(f"CREATE INDEX IF NOT EXISTS {self._table}_ids ON {self._table} (id, charges)")
+        query = f"SELECT number FROM {self._table} WHERE id = ? AND charges = ? LIMIT 2"
+        rows = self._execute(query, (source_id, charges)).fetchall()
+        if len(rows) > 1:
+            name = rewrite.origin.source_id
+            raise InputError(f"the rewrite {rewrite.id!r} could come from several texts with the id {name!r}")
+        return rows[0][0] if rows else None
 
 
 def pair_with_sources(rewrites: Iterable[Record], sources: Iterable[Record]) -> Iterator[tuple[Record, Record]]:
     """Each rewrite after its source. One whose source is missing is an error."""
-    index = Sources(sources)
-    for rewrite in rewrites:
-        source = index.of(rewrite)
-        if source is None:
-            raise InputError(f"the record {rewrite.id!r} is no rewrite of any of the source texts")
-        yield source, rewrite
+    held = list(sources)
+    with open_scratch() as scratch:
+        index = Sources(scratch)
+        for number, source in enumerate(held):
+            index.add(number, source)
+        for rewrite in rewrites:
+            found = index.of(rewrite)
+            if found is None:
+                raise InputError(f"the record {rewrite.id!r} is no rewrite of any of the source texts")
+            yield held[found], rewrite
