@@ -123,7 +123,8 @@ def run(job: Job, out: Path, show: Progress = lambda doing, done, total: None) -
     report = render_report(results, hybrid)
     classifier.save(out / "classifier")
     write_records(out / "transferred.jsonl", rewrites)
-    files = {"plls": [inputs.plls], "lay": [inputs.lay], "phrases": job.engine.phrases, **job.mix_files}
+    files: dict[str, Sequence[Path | None]] = {"plls": [inputs.plls], "lay": [inputs.lay]}
+    files |= {"phrases": job.engine.phrases, **job.mix_files}
     rewriting = asdict(job.transfer) | {"bundled_phrases": job.engine.bundled_phrases}
     write_corpus(out / "hybrid.jsonl", hybrid, job.mix, files, inputs.options, options=rewriting)
     for name, text in ("report.html", report), ("results.json", json.dumps(results, ensure_ascii=False, indent=1)):

@@ -52,8 +52,10 @@ class Examples:
         return cls(charges, [text for text, _ in rows], labels, np.array(list(rows.values())), *sources)
 
     def only(self, kept: NDArray[np.bool_]) -> Self:
-        columns = (column[kept] for column in (self.labels, self.weights, self.glossary, self.lay))
-        return type(self)(self.charges, list(compress(self.texts, kept)), *columns)
+        texts = list(compress(self.texts, kept))
+        return type(self)(
+            self.charges, texts, self.labels[kept], self.weights[kept], self.glossary[kept], self.lay[kept]
+        )
 
 
 def batches(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -60,7 +60,8 @@ def thinned_vectors(
     terms: Hashes, worth: NDArray[np.float32], counts: csr_matrix, weights: Weights
 ) -> tuple[Tfidf, csr_matrix]:
     # A term that only held-out texts have must stay unknown, or it would lengthen their vectors.
-    tfidf, vectors = Tfidf.largest(terms, worth, counts, weights, min(_MAX_TERMS, np.count_nonzero(counts.getnnz(0))))
+    seen = int(np.count_nonzero(counts.getnnz(axis=0)))
+    tfidf, vectors = Tfidf.largest(terms, worth, counts, weights, min(_MAX_TERMS, seen))
     longest = vectors.max(axis=1).toarray().ravel()
     # A very long text has only small entries.
     least = np.repeat(np.minimum(_LEAST_ENTRY, longest / 8), np.diff(vectors.indptr))
