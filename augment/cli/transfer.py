@@ -20,7 +20,7 @@ from charge_prediction.console import (
     skipping,
 )
 from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
-from charge_prediction.data.writers import output_format, refuse_overwrite, write_records
+from charge_prediction.data.writers import output_format, refuse_overwrite
 
 
 def transfer(
@@ -39,7 +39,14 @@ def transfer(
     seed: options.Seed = 0,
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Take the first N records.")] = None,
     workers: options.Workers = 1,
+    ray: Annotated[
+        str | None, typer.Option("--ray", metavar="HOST:PORT", help="Rewrite on the Ray cluster at this address.")
+    ] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Drop what a stopped run saved, and start over.")] = False,
+    device: options.Device = "auto",
+    precision: options.Precision = "fp32",
     keep_boilerplate: options.KeepBoilerplate = False,
+    offence_names: options.OffenceNames = True,
     phrases: options.Phrases = None,
     no_bundled_phrases: options.NoBundledPhrases = False,
     format: options.Format = None,
@@ -49,21 +56,26 @@ def transfer(
     on_error: OnError = BadRecords.stop,
     rejects: RejectsFile = None,
 ) -> None:
-    """Rewrite texts in another style, keeping their facts."""
-    from augment.transfer import stream
+    """Rewrite texts in another style, keeping their facts. The same command resumes a run that was stopped."""
     from augment.transfer.engines import BUNDLED_MODEL, EngineChoice
+    from augment.transfer.resume import Job, resuming
     from augment.transfer.rewriter import TransferSettings
-    from augment.transfer.tally import Tally
 
     inputs = [input, model or BUNDLED_MODEL, *(phrases or ())]
     refuse_overwrite([out], inputs)
     format = output_format(out, format)
-    choice = EngineChoice(engine, model, phrases or (), not no_bundled_phrases)
-    settings = TransferSettings(to, source, variants, seed, keep_boilerplate)
-    tally = Tally()
-    with skipping(on_error, rejects, out, inputs) as skip, progress_bar() as show:
+    choice = EngineChoice(engine, model, phrases or (), not no_bundled_phrases, device, precision)
+    settings = TransferSettings(to, source, variants, seed, keep_boilerplate, offence_names)
+    taken = {"limit": limit, "text_field": text_field, "label_field": label_field, "encoding": encoding}
+    job = Job(input, out, format, choice, settings, taken, workers, ray, restart)
+    with (
+        resuming(job, lambda note: console.print(printable(note))) as run,
+        skipping(on_error, rejects, out, inputs) as skip,
+        progress_bar() as show,
+    ):
+        if skip:
+            run.sweep_after_a_kill(Path(skip._file.name))
         reading = ReadOptions(text_field, label_field, encoding, skip)
         check_named_fields([input], reading)
-        rewrites = stream.transfer(islice(read_records(input, reading), limit), choice, settings, workers)
-        write_records(out, tally.watch(rewrites, lambda done: show("rewriting", done, limit)), format)
+        tally = run.transfer(islice(read_records(input, reading), limit), lambda doing, done: show(doing, done, limit))
     console.print(printable(f"{out}: {tally.summary()}"))
