@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from accelerate import PartialState
+
 from augment.facts.find import KINDS
 from augment.recipes.card import model_card
 from augment.recipes.corpus import prepare
@@ -41,6 +43,8 @@ def train_model(
     else:
         trainee = StoryTransTrainee(recipe, corpora, slot_kinds)
     train(trainee, recipe.training, out, on_step)
+    if not PartialState().is_main_process:
+        return
     parameters = sum(parameter.numel() for parameter in trainee.engine.network.parameters())
     card = model_card(recipe, files, corpora, parameters, teacher.summary if teacher else None)
     (out / "README.md").write_text(card, encoding="utf-8")

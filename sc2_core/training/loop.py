@@ -10,7 +10,7 @@ from itertools import accumulate
 from pathlib import Path
 
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, DistributedDataParallelKwargs
 from pydantic import Field, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 from torch.optim import Optimizer
@@ -96,6 +96,7 @@ def train(
         run.stage(number, stage)
     if run.accelerator.is_main_process:
         trainee.export(folder)
+    run.accelerator.wait_for_everyone()
 
 
 class _Run:
@@ -114,7 +115,9 @@ class _Run:
                 )
             self.checkpoint.restore_weights(trainee)
             self.step = self.checkpoint.step
-        self.accelerator = Accelerator(cpu=best_device().type == "cpu")
+        # On several processes, none may wait for the gradient of a weight that the stage freezes or does not use.
+        sharing = DistributedDataParallelKwargs(find_unused_parameters=True)
+        self.accelerator = Accelerator(cpu=best_device().type == "cpu", kwargs_handlers=[sharing])
         self.model = self.accelerator.prepare(trainee)
         if self.accelerator.is_main_process:
             folder.mkdir(parents=True, exist_ok=True)
