@@ -32,6 +32,8 @@ def head(monkeypatch, until):
     with tempfile.TemporaryDirectory() as home:
         # Without this file the head asks the clouds' metadata services where it runs, even with statistics off.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        # Without this it reports to Ray's makers that statistics are off.
+        monkeypatch.setenv("RAY_USAGE_STATS_REPORT_URL", "")
         # Without this Ray swaps 127.0.0.1 for the machine's outside address.
         monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         monkeypatch.setenv("HOME", home)
