@@ -63,21 +63,22 @@ def train(
     on_error: OnError = BadRecords.stop,
     rejects: RejectsFile = None,
 ) -> None:
-    """Train a classifier on a corpus."""
+    """Train a classifier on a corpus. For one that does not fit in memory, use --classifier streaming."""
+    from charge_prediction.capacity import fit_within_memory
+
     refuse_overwrite([out], [corpus, unlabelled])
     check_replaceable(out)
     model = new_classifier(classifier, **_named_options(option or []))
     with skipping(on_error, rejects, out, [corpus, unlabelled]) as skip:
         options = ReadOptions(text_field, label_field, encoding, skip)
         check_named_fields([corpus, unlabelled], options)
-        records = list(read_records(corpus, options, labelled=True))
-        others = _read_unlabelled(unlabelled, options)
-    try:
-        model.fit(records, others)
-    except InputError as error:
-        raise InputError(error.cause, error.path or corpus, error.line) from None
+        records, others = read_records(corpus, options, labelled=True), _read_unlabelled(unlabelled, options)
+        try:
+            count = fit_within_memory(model, classifier, records, others, console.print)
+        except InputError as error:
+            raise InputError(error.cause, error.path or corpus, error.line) from None
     model.save(out)
-    console.print(printable(f"Trained on {len(records):,} records of {len(model.charges)} charges; wrote {out}"))
+    console.print(printable(f"Trained on {count:,} records of {len(model.charges)} charges; wrote {out}"))
 
 
 @app.command()

@@ -16,6 +16,7 @@ DEFAULT_CLASSIFIER = "blend"
 CLASSIFIERS: dict[str, str] = {
     "linear": f"{__name__}.linear:LinearClassifier",
     "blend": f"{__name__}.blend:BlendClassifier",
+    "streaming": f"{__name__}.streaming.classifier:StreamingClassifier",
     "neural": f"{__name__}.neural.classifier:NeuralClassifier",
     "fewshot": f"{__name__}.methods.fewshot:FewShotClassifier",
     "cecp": f"{__name__}.methods.cecp:CecpClassifier",
