@@ -44,8 +44,13 @@ def folds(examples: Examples) -> NDArray[np.int64]:
 
 def fit_mix(scores: NDArray[np.float32], labels: Labels, texts: Sequence[str]) -> Values:
     """The weight of each view, from scores [texts, charges, views]."""
-    scaled = scores * np.exp(_places(texts) @ np.log(_USUAL_SHARPNESS))[:, None, None]
-    return _likeliest(lambda mix: scaled @ mix, labels, np.array(list(USUAL_MIX.values())), _MIX_SPREAD)
+    usual = np.array(list(USUAL_MIX.values()))
+    # Among the texts' own charges alone. Otherwise a view would gain by knowing which charges have lay examples.
+    charges, labels = np.unique(labels, return_inverse=True)
+    if len(charges) < 2:
+        return usual
+    scaled = scores[:, charges] * np.exp(_places(texts) @ np.log(_USUAL_SHARPNESS))[:, None, None]
+    return _likeliest(lambda mix: scaled @ mix, labels, usual, _MIX_SPREAD)
 
 
 def fit_sharpness(scores: Values, labels: Labels, texts: Sequence[str]) -> Values:

@@ -135,3 +135,9 @@ def test_the_mix_follows_the_lay_texts_and_is_the_usual_one_without_them():
     scores = random.normal(scale=0.04, size=(4000, 4, 5))
     assert fit_mix(scores, drawn(scores @ true, random), ["长" * 700] * 4000) == pytest.approx(true, rel=0.15)
     assert fit_mix(scores[:0], np.array([], int), []) == pytest.approx(list(USUAL_MIX.values()))
+
+
+def test_a_view_gains_nothing_by_knowing_which_charges_have_lay_examples():
+    scores = np.zeros((50, 4, 5))
+    scores[:, :2, -1] = 0.1
+    assert fit_mix(scores, np.arange(50) % 2, ["长" * 700] * 50) == pytest.approx(list(USUAL_MIX.values()), rel=1e-3)
