@@ -10,6 +10,7 @@ import pickle
 import socket
 import tempfile
 import threading
+import warnings
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -100,6 +101,8 @@ def _connected(address: str) -> Iterator[None]:
         raise InputError(f"--ray {address}: cannot join the cluster: {' '.join(str(error).split())}") from None
     try:
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+        # `max_restarts` has no other spelling yet; the extra stops short of the release that drops this one.
+        warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
         context = DataContext.get_current()
         context.enable_progress_bars = False
         context.execution_options.preserve_order = True
