@@ -74,7 +74,7 @@ def transfer(
         progress_bar() as show,
     ):
         if skip:
-            run.sweep_after_a_kill(Path(skip._file.name))
+            run.sweep_after_a_kill(skip.temporary)
         reading = ReadOptions(text_field, label_field, encoding, skip)
         check_named_fields([input], reading)
         tally = run.transfer(islice(read_records(input, reading), limit), lambda doing, done: show(doing, done, limit))

@@ -15,6 +15,7 @@ class Rejects:
 
     def __init__(self, file: TextIO) -> None:
         self.count = 0
+        self.temporary = Path(file.name)
         self._file = file
 
     def __call__(self, error: InputError, raw: Any) -> None:
