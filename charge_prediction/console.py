@@ -7,14 +7,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
 
-from charge_prediction.data.rejects import Rejects, rejects_file
-from charge_prediction.data.writers import is_stream, refuse_overwrite
 from charge_prediction.errors import InputError
+
+if TYPE_CHECKING:
+    from charge_prediction.data.rejects import Rejects
 
 TextField = Annotated[
     str | None, typer.Option("--text-field", metavar="NAME", help="The field or column that holds the text.")
@@ -65,8 +66,11 @@ def printable(text: str) -> str:
 @contextmanager
 def skipping(
     choice: BadRecords, path: Path | None, out: Path | None, inputs: Iterable[str | Path | None]
-) -> Iterator[Rejects | None]:
+) -> Iterator["Rejects | None"]:
     """What `--on-error` and `--rejects` ask for, as `ReadOptions.on_error`. A failure writes no file."""
+    from charge_prediction.data.rejects import rejects_file
+    from charge_prediction.data.writers import is_stream, refuse_overwrite
+
     if choice is BadRecords.stop:
         if path:
             raise InputError("--rejects needs --on-error skip")

@@ -10,8 +10,6 @@ from rich.console import Console
 from augment.cli import options
 from augment.cli.progress import progress_bar
 from charge_prediction.console import Encoding, LabelField, TextField, console, printable
-from charge_prediction.data.readers import ReadOptions, read_records
-from charge_prediction.data.writers import refuse_overwrite
 
 _BERT = "google-bert/bert-base-chinese"
 _BERT_LAYER = 8
@@ -40,6 +38,7 @@ def evaluate(
     from augment.evaluation.evaluate import evaluate as measure
     from augment.evaluation.judge import BUNDLED, Judge
     from augment.evaluation.tables import render_evaluation
+    from charge_prediction.data.readers import ReadOptions, read_records
 
     reading = ReadOptions(text_field, label_field, encoding)
     # The reading options are for the user's own files; ours has one layout.
@@ -74,6 +73,8 @@ def train_judge(
     """Train the style judge and the language model that `evaluate` scores with."""
     from augment.evaluation.tables import describe_judge
     from augment.evaluation.train_judge import train_judge as fit
+    from charge_prediction.data.readers import ReadOptions, read_records
+    from charge_prediction.data.writers import refuse_overwrite
 
     refuse_overwrite([out], [plls, lay])
     reading = ReadOptions(text_field, label_field, encoding)

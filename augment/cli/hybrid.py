@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from augment.cli import options
-from augment.glossary import Entry, load_glossary
-from augment.hybrid import corpus, summary
-from augment.hybrid.manifest import manifest_path, write_corpus
-from augment.hybrid.selection import wanted_labels
+from augment.hybrid.weights import GLOSSARY_WEIGHT, LAY_WEIGHT
 from charge_prediction.console import (
     BadRecords,
     Encoding,
@@ -22,9 +19,10 @@ from charge_prediction.console import (
     printable,
     skipping,
 )
-from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
-from charge_prediction.data.writers import output_format, refuse_overwrite
 from charge_prediction.errors import InputError
+
+if TYPE_CHECKING:
+    from augment.glossary import Entry
 
 
 def build_hybrid(
@@ -36,11 +34,11 @@ def build_hybrid(
         str, typer.Option(metavar="lay|all|FILE", help="Keep the charges of --lay, all, or those of a file.")
     ] = "all",
     per_charge: options.PerCharge = None,
-    lay_weight: options.LayWeight = corpus.Mix.lay_weight,
+    lay_weight: options.LayWeight = LAY_WEIGHT,
     glossary: options.UseGlossary = True,
     glossary_file: options.GlossaryFiles = None,
     no_bundled_glossary: options.NoBundledGlossary = False,
-    glossary_weight: options.GlossaryWeight = corpus.Mix.glossary_weight,
+    glossary_weight: options.GlossaryWeight = GLOSSARY_WEIGHT,
     seed: options.Seed = 0,
     format: options.Format = None,
     text_field: TextField = None,
@@ -50,6 +48,12 @@ def build_hybrid(
     rejects: RejectsFile = None,
 ) -> None:
     """Mix court facts, lay examples, rewrites and glossary rows into one training corpus."""
+    from augment.hybrid import corpus, summary
+    from augment.hybrid.manifest import manifest_path, write_corpus
+    from augment.hybrid.selection import wanted_labels
+    from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
+    from charge_prediction.data.writers import output_format, refuse_overwrite
+
     inputs: dict[str, Sequence[Path | None]] = {"plls": [plls], "lay": [lay], "transferred": [transferred]}
     inputs |= {"labels": [labels_file(labels)], "glossary": glossary_file or []}
     paths = [path for files in inputs.values() for path in files]
@@ -75,7 +79,9 @@ def labels_file(labels: str | None) -> Path | None:
     return None if labels in (None, "lay", "all") else Path(str(labels))
 
 
-def chosen_glossary(wanted: bool, files: list[Path] | None, no_bundled: bool) -> dict[str, Entry]:
+def chosen_glossary(wanted: bool, files: list[Path] | None, no_bundled: bool) -> dict[str, "Entry"]:
+    from augment.glossary import load_glossary
+
     if files and not wanted:
         raise InputError("--no-glossary and --glossary-file contradict each other; give one")
     return load_glossary(files or (), bundled=not no_bundled) if wanted else {}

@@ -7,8 +7,6 @@ import typer
 
 from augment.cli import options
 from charge_prediction.console import Encoding, LabelField, TextField, console, printable
-from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
-from charge_prediction.data.writers import atomic_file, refuse_overwrite
 from charge_prediction.errors import InputError
 
 
@@ -23,6 +21,8 @@ def report(
 ) -> None:
     """Show rewrites beside their sources on one HTML page, with changes and protected facts marked."""
     from augment.report.page import render_rewrites
+    from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
+    from charge_prediction.data.writers import atomic_file, refuse_overwrite
 
     refuse_overwrite([out], [file, source])
     reading = ReadOptions(text_field, label_field, encoding)

@@ -10,8 +10,7 @@ from rich.console import Console
 from augment.cli import options
 from augment.cli.hybrid import chosen_glossary, labels_file
 from augment.cli.progress import progress_bar
-from augment.hybrid.corpus import Mix
-from augment.hybrid.selection import wanted_labels
+from augment.hybrid.weights import GLOSSARY_WEIGHT, LAY_WEIGHT
 from charge_prediction.classifiers import DEFAULT_CLASSIFIER
 from charge_prediction.console import (
     BadRecords,
@@ -24,8 +23,6 @@ from charge_prediction.console import (
     printable,
     skipping,
 )
-from charge_prediction.data.readers import ReadOptions, check_named_fields
-from charge_prediction.data.writers import refuse_overwrite
 from charge_prediction.errors import InputError
 
 
@@ -57,11 +54,11 @@ def run(
     offence_names: options.OffenceNames = True,
     phrases: options.Phrases = None,
     no_bundled_phrases: options.NoBundledPhrases = False,
-    lay_weight: options.LayWeight = Mix.lay_weight,
+    lay_weight: options.LayWeight = LAY_WEIGHT,
     glossary: options.UseGlossary = True,
     glossary_file: options.GlossaryFiles = None,
     no_bundled_glossary: options.NoBundledGlossary = False,
-    glossary_weight: options.GlossaryWeight = Mix.glossary_weight,
+    glossary_weight: options.GlossaryWeight = GLOSSARY_WEIGHT,
     text_field: TextField = None,
     label_field: LabelField = None,
     encoding: Encoding = None,
@@ -70,8 +67,12 @@ def run(
 ) -> None:
     """The whole job: rewrite, build the hybrid corpus, train a classifier, and score it beside its controls."""
     from augment import run as job
+    from augment.hybrid.corpus import Mix
+    from augment.hybrid.selection import wanted_labels
     from augment.transfer.engines import EngineChoice
     from augment.transfer.rewriter import TransferSettings
+    from charge_prediction.data.readers import ReadOptions, check_named_fields
+    from charge_prediction.data.writers import refuse_overwrite
     from charge_prediction.tables import render_results
 
     if not plls and (lay or test or unlabelled):

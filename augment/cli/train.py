@@ -8,8 +8,6 @@ import typer
 from augment.cli import options
 from augment.cli.progress import progress_bar
 from charge_prediction.console import Encoding, LabelField, TextField, console, printable
-from charge_prediction.data.readers import ReadOptions, check_named_fields
-from charge_prediction.data.writers import refuse_overwrite
 from charge_prediction.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,6 +32,8 @@ def train(
     from augment.recipes.recipe import read_recipe
     from augment.recipes.train import train_model
     from augment.transfer.lexicon import Lexicon
+    from charge_prediction.data.readers import ReadOptions, check_named_fields
+    from charge_prediction.data.writers import refuse_overwrite
 
     files: dict[str, list[Path]] = {}
     for entry in corpus:

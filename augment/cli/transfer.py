@@ -19,8 +19,6 @@ from charge_prediction.console import (
     printable,
     skipping,
 )
-from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
-from charge_prediction.data.writers import output_format, refuse_overwrite
 
 
 def transfer(
@@ -60,6 +58,8 @@ def transfer(
     from augment.transfer.engines import BUNDLED_MODEL, EngineChoice
     from augment.transfer.resume import Job, resuming
     from augment.transfer.rewriter import TransferSettings
+    from charge_prediction.data.readers import ReadOptions, check_named_fields, read_records
+    from charge_prediction.data.writers import output_format, refuse_overwrite
 
     inputs = [input, model or BUNDLED_MODEL, *(phrases or ())]
     refuse_overwrite([out], inputs)

@@ -8,6 +8,7 @@ from itertools import chain
 
 from augment.glossary import Entry, glossary_rows
 from augment.hybrid.selection import Selection, Selector, select
+from augment.hybrid.weights import GLOSSARY_WEIGHT, LAY_WEIGHT
 from augment.transfer.provenance import Sources, digest
 from charge_prediction.data.record import Record
 from charge_prediction.data.scratch import DiskDict, DiskRecords, Scratch, open_scratch
@@ -20,9 +21,9 @@ class Mix:
 
     labels: Collection[str] | None = None
     per_charge: int | None = None
-    lay_weight: float = 5.0
+    lay_weight: float = LAY_WEIGHT
     glossary: Mapping[str, Entry] = field(default_factory=dict)
-    glossary_weight: float = 3.0
+    glossary_weight: float = GLOSSARY_WEIGHT
     seed: int = 0
 
     def __post_init__(self) -> None:

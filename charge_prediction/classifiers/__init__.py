@@ -3,11 +3,12 @@
 import inspect
 import pkgutil
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from charge_prediction.classifiers.config import read_config
-from charge_prediction.classifiers.protocol import Classifier
 from charge_prediction.errors import InputError
+
+if TYPE_CHECKING:
+    from charge_prediction.classifiers.protocol import Classifier
 
 # What users get. `linear` is the reference that experiments hold fixed.
 DEFAULT_CLASSIFIER = "blend"
@@ -27,7 +28,7 @@ CLASSIFIERS: dict[str, str] = {
 }
 
 
-def new_classifier(name: str = "linear", /, **options: Any) -> Classifier:
+def new_classifier(name: str = "linear", /, **options: Any) -> "Classifier":
     """An unfitted classifier. A wrong name or option is an `InputError`."""
     kind = classifier_type(name)
     try:
@@ -37,14 +38,16 @@ def new_classifier(name: str = "linear", /, **options: Any) -> Classifier:
     return kind(**options)
 
 
-def classifier_type(name: str) -> type[Classifier]:
+def classifier_type(name: str) -> type["Classifier"]:
     if name not in CLASSIFIERS:
         raise InputError(f"the classifier {name!r} is unknown; choose from {', '.join(CLASSIFIERS)}")
     return pkgutil.resolve_name(CLASSIFIERS[name])
 
 
-def load_classifier(folder: str | Path) -> Classifier:
+def load_classifier(folder: str | Path) -> "Classifier":
     """Load what any classifier's `save` wrote."""
+    from charge_prediction.classifiers.config import read_config
+
     name = read_config(Path(folder)).classifier
     if name not in CLASSIFIERS:
         raise InputError(f"the classifier {name!r} is unknown to this version; upgrade the package", folder)

@@ -34,8 +34,8 @@ def augment(monkeypatch, capsys, tmp_path):
     return call
 
 
-def test_help_imports_no_torch():
-    code = "import sys, augment.cli; sys.exit('torch' in sys.modules)"
+def test_help_imports_nothing_heavy():
+    code = "import sys, augment.cli; assert not {'torch', 'numpy', 'pydantic'} & sys.modules.keys()"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
