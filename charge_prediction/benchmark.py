@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from charge_prediction.classifiers import DEFAULT_CLASSIFIER, Classifier, new_classifier
+from charge_prediction.classifiers import DEFAULT_CLASSIFIER, new_classifier
+from charge_prediction.classifiers.protocol import Classifier
 from charge_prediction.data.record import Record
 from charge_prediction.errors import InputError
 from charge_prediction.leakage import find_overlaps
