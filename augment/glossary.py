@@ -68,7 +68,7 @@ def _lines(path: Path) -> Iterator[str]:
         yield from whole_lines(read_pieces(path, None), path)
     except InputError as error:
         # The shared reader's advice is for corpora: a glossary has no --encoding and is neither CSV nor JSON.
-        cause = re.sub(r"; (name the file's encoding|save it as).*", "; save it as tab-separated UTF-8", error.cause)
+        cause = re.sub(r"; (.*--encoding|save it as).*", "; save it as tab-separated UTF-8", error.cause)
         raise InputError(cause, path, error.line) from None
 
 

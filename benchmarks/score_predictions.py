@@ -15,7 +15,8 @@ from scipy.stats import binomtest
 
 from augment.recipes.holdout import is_held_out
 from charge_prediction.answers import answers
-from charge_prediction.classifiers import Classifier, load_classifier
+from charge_prediction.classifiers import load_classifier
+from charge_prediction.classifiers.protocol import Classifier
 from charge_prediction.data.readers import read_records
 from charge_prediction.data.record import Record
 from charge_prediction.scoring import calibration_error

@@ -6,7 +6,8 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from augment.cli import evaluate as commands
+from augment.cli.evaluate import evaluate as evaluate_command
+from augment.cli.evaluate import train_judge as train_judge_command
 from augment.evaluation.charge import PER_CHARGE, training_facts
 from augment.evaluation.evaluate import evaluate
 from augment.evaluation.judge import BUNDLED, Judge
@@ -160,15 +161,15 @@ def test_the_command_needs_no_other_file(tmp_path):
     write_records(tmp_path / "out.jsonl", [rewrite(LAY)])
     write_records(tmp_path / "in.jsonl", [Record(id="b", text="别的案子"), SOURCE])
     arguments = tmp_path / "out.jsonl", "--source", tmp_path / "in.jsonl"
-    assert json.loads(invoke(commands.evaluate, *arguments, "--json").stdout) == score(rewrite(LAY))
-    table = invoke(commands.evaluate, *arguments).stdout
+    assert json.loads(invoke(evaluate_command, *arguments, "--json").stdout) == score(rewrite(LAY))
+    table = invoke(evaluate_command, *arguments).stdout
     assert "Documents judged lay 100.0% [100.0, 100.0] 0.0% [0.0, 0.0]" in " ".join(table.split())
     assert "add --train FILE" in " ".join(table.split())
 
 
 def test_a_judge_is_trained_saved_and_checked(tmp_path):
     plls, lay = SAMPLE / "plls.jsonl", SAMPLE / "test.jsonl"
-    assert invoke(commands.train_judge, "--plls", plls, "--lay", lay, "--out", tmp_path).exit_code == 0
+    assert invoke(train_judge_command, "--plls", plls, "--lay", lay, "--out", tmp_path).exit_code == 0
     judge = Judge.load(tmp_path)
     assert judge.plls.documents_right.value > 0.8 and judge.lay.documents_right.value > 0.8
     # The same weights without the held-out tenth: it took no part.
