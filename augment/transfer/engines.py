@@ -6,6 +6,7 @@ from pathlib import Path
 
 from augment.facts.verify import Equivalents
 from augment.transfer.lexicon import Lexicon
+from augment.transfer.offence_names import clauses_in
 from augment.transfer.rewriter import Rewriter, TransferSettings
 from augment.transfer.rules import RulesEngine
 from charge_prediction.errors import InputError
@@ -18,7 +19,7 @@ BUNDLED_MODEL = Path(__file__).parent.parent / "assets" / "model"
 class EngineChoice:
     """`engine` is `sc2`, `storytrans` or `rules`; `sc2`, the default, gives way to what the model's folder holds.
 
-    The phrases drive the rules, and tell the guard which negations are equal.
+    The phrases drive the rules, and tell the guard which negations are equal and which offences may be named.
     """
 
     engine: str = "sc2"
@@ -44,7 +45,8 @@ def load_rewriter(choice: EngineChoice, settings: TransferSettings) -> Rewriter:
     equivalents = Equivalents(lexicon.pairs())
     if choice.engine == "rules":
         return Rewriter(RulesEngine(lexicon), equivalents, settings)
-    return Rewriter(_load_model(choice), equivalents, settings)
+    names = clauses_in(wording for _, wordings in lexicon.pairs() for wording in wordings)
+    return Rewriter(_load_model(choice), equivalents, settings, names)
 
 
 def _load_model(choice: EngineChoice) -> Engine:

@@ -1,13 +1,13 @@
 """Rewrites whole records: cut boilerplate, split into passages, rewrite, verify, try again, and put together."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from augment.facts.boilerplate import cut, find_boilerplate
 from augment.facts.find import find_facts
 from augment.facts.verify import Equivalents, verify
+from augment.transfer.offence_names import added_clauses, without_added_clauses
 from augment.transfer.provenance import digest
 from charge_prediction.data.record import Origin, Record
 from charge_prediction.errors import InputError
@@ -17,7 +17,6 @@ from sc2_core.text.passages import Document, split_passages
 _TRIES = 3
 # How often a variant that equals an earlier one is drawn again.
 _REDRAWS = 4
-_OFFENCE_NAME = re.compile("，涉嫌[^，。；,;]*")
 
 
 @dataclass(frozen=True)
@@ -51,8 +50,11 @@ class _Draft:
 class Rewriter:
     """A record's rewrites depend on its text and the seed, not on its id, its charges or its neighbours."""
 
-    def __init__(self, engine: Engine, equivalents: Equivalents, settings: TransferSettings) -> None:
-        self.engine, self.settings, self._equivalents = engine, settings, equivalents
+    def __init__(
+        self, engine: Engine, equivalents: Equivalents, settings: TransferSettings, names: frozenset[str] | None = None
+    ) -> None:
+        """`names` holds the clauses that may be added to name an offence; None allows any."""
+        self.engine, self.settings, self._equivalents, self._names = engine, settings, equivalents, names
         self._source = settings.source or next(style for style in engine.styles if style != settings.to)
         for style in (settings.to, self._source):
             if style not in engine.styles:
@@ -99,9 +101,12 @@ class Rewriter:
         passed = {}
         for request, text in zip(requests, self.engine.rewrite(requests, self._source, self.settings.to), strict=True):
             source = request.passage.text
-            if text and not self.settings.offence_names and not _OFFENCE_NAME.search(source):
-                text = _OFFENCE_NAME.sub("", text)
-            if text is not None and not verify(source, text, self._equivalents):
+            if text is None:
+                continue
+            if not self.settings.offence_names:
+                text = without_added_clauses(source, text)
+            garbled = self._names is not None and added_clauses(source, text) - self._names
+            if not garbled and not verify(source, text, self._equivalents):
                 passed[request] = text
         return passed
 

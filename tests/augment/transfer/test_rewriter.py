@@ -129,3 +129,10 @@ def test_a_repeated_passage_is_rewritten_once():
     asked = []
     [rewrite] = rewritten(lambda request: asked.append(request) or plainly(request), "王某窃得手机。\n" * 3)
     assert (rewrite.text, len(asked)) == ("王某偷走手机。\n" * 3, 1)
+
+
+@pytest.mark.parametrize(("name", "fallbacks"), [("盗窃", 0), ("盗货章", 1)])
+def test_an_offence_name_that_the_lexicon_lacks_fails(name, fallbacks):
+    engine = Scripted(lambda request: f"王某偷走手机，涉嫌{name}。")
+    rewriter = Rewriter(engine, Equivalents([]), TransferSettings(), frozenset(["，涉嫌盗窃"]))
+    assert rewriter.rewrite([Record(id="a", text="王某窃得手机。")])[0].origin.fallbacks == fallbacks
