@@ -10,3 +10,8 @@ def data():
     if not os.environ.get("AUGMENT_DATA"):
         pytest.skip("AUGMENT_DATA does not name the folder of real corpora")
     return Path(os.environ["AUGMENT_DATA"])
+
+
+def pytest_make_parametrize_id(val):
+    """An archive's bytes hold the time, and every test process must arrive at the same ids."""
+    return "bytes" if isinstance(val, bytes) else None
