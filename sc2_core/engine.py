@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from sc2_core.errors import StyleTransferError
+
 
 class Span(NamedTuple):
     """`text[start:end]`, which a rewrite must repeat to the letter."""
@@ -51,3 +53,9 @@ class Engine(Protocol):
 
     def rewrite(self, requests: Sequence[Request], source: str, target: str) -> list[str | None]:
         """One rewrite per request, in order; None where the engine could not finish one."""
+
+
+def check_styles(engine: Engine, *styles: str) -> None:
+    for style in styles:
+        if style not in engine.styles:
+            raise StyleTransferError(f"unknown style {style!r}: this model knows {', '.join(engine.styles)}")

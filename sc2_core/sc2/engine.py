@@ -11,8 +11,7 @@ from sc2_core.backbones.base import OneByOne
 from sc2_core.batch import Batch
 from sc2_core.decoding.constraints import SlotConstraint
 from sc2_core.decoding.search import MOST_GUESSES, Row, generate
-from sc2_core.engine import Request
-from sc2_core.errors import StyleTransferError
+from sc2_core.engine import Request, check_styles
 from sc2_core.sc2.model import ModelSettings, Sc2Model
 from sc2_core.settings import Settings
 from sc2_core.text.tokenizer import Encoded, Tokenizer
@@ -25,6 +24,9 @@ class SamplingSettings(Settings):
 
     min_p: Annotated[float, Field(gt=0, le=1)] = 1.0
     retry_min_p: Annotated[float, Field(gt=0, le=1)] = 0.1
+
+    def row(self, request: Request, source: Encoded) -> Row:
+        return Row(request.seed, self.retry_min_p if request.attempt else self.min_p, 2 * len(source.ids) + 8)
 
 
 class Description(Settings):
@@ -55,9 +57,7 @@ class Sc2Engine:
         return self.description.model.passage_length
 
     def rewrite(self, requests: Sequence[Request], source: str, target: str) -> list[str | None]:
-        for style in (source, target):
-            if style not in self.styles:
-                raise StyleTransferError(f"unknown style {style!r}: this model knows {', '.join(self.styles)}")
+        check_styles(self, source, target)
         encoded = [self.tokenizer.encode(request.passage) for request in requests]
         outputs = zip(self.write(requests, encoded, source, target), encoded, strict=True)
         return [None if ids is None else self.tokenizer.decode(ids, text.slots) for ids, text in outputs]
@@ -67,10 +67,7 @@ class Sc2Engine:
     ) -> list[list[int] | None]:
         """As `rewrite`, from tokens to tokens."""
         sampling, unwritable = self.description.sampling, self.tokenizer.unwritable()
-        rows = [
-            Row(request.seed, sampling.retry_min_p if request.attempt else sampling.min_p, 2 * len(text.ids) + 8)
-            for request, text in zip(requests, encoded, strict=True)
-        ]
+        rows = [sampling.row(request, text) for request, text in zip(requests, encoded, strict=True)]
         written: dict[int, list[int] | None] = {}
         for group in _by_length(encoded):
             outputs = self._decode([encoded[i] for i in group], [rows[i] for i in group], source, target, unwritable)

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from sc2_core.backbones.build import new_backbone
 from sc2_core.batch import Batch
-from sc2_core.engine import Passage, Request
+from sc2_core.engine import Engine, Passage, Request
 from sc2_core.errors import StyleTransferError
 from sc2_core.sc2.engine import Description, SamplingSettings, Sc2Engine
 from sc2_core.sc2.folder import save_engine
@@ -131,12 +131,7 @@ class Sc2Trainee(Trainee):
     def samples(self, stage: Stage) -> list[tuple[str, str]]:
         if "classifiers" in stage.objectives:
             return []
-        styles, shown = list(self.corpora), []
-        for source, target in zip(styles, styles[1:] + styles[:1], strict=True):
-            passages = random.Random(0).choices(self.corpora[source].validation, k=2)
-            rewrites = self.engine.rewrite([Request(passage) for passage in passages], source, target)
-            shown += [(p.text, text or "(did not end)") for p, text in zip(passages, rewrites, strict=True)]
-        return shown
+        return sample_rewrites(self.engine, self.corpora)
 
     def export(self, folder: Path) -> None:
         save_engine(self.engine, folder, getattr(torch, self.settings.stored_as))
@@ -190,6 +185,16 @@ class Sc2Trainee(Trainee):
 
     def _tensor(self, styles: Sequence[int]) -> Tensor:
         return torch.tensor(styles, device=self.engine.network.styles.weight.device)
+
+
+def sample_rewrites(engine: Engine, corpora: Mapping[str, Corpus]) -> list[tuple[str, str]]:
+    """Two held-out passages of each style, with their rewrites in the next."""
+    styles, shown = list(corpora), []
+    for source, target in zip(styles, styles[1:] + styles[:1], strict=True):
+        passages = random.Random(0).choices(corpora[source].validation, k=2)
+        rewrites = engine.rewrite([Request(passage) for passage in passages], source, target)
+        shown += [(p.text, text or "(did not end)") for p, text in zip(passages, rewrites, strict=True)]
+    return shown
 
 
 def _one_sentence(text: Encoded, rng: random.Random) -> Encoded:

@@ -1,18 +1,16 @@
 """CECP (Zhao et al. 2022): an actor-critic agent picks the clauses that speak to each constitutive element."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from charge_prediction.classifiers.methods.elements import ELEMENTS, ElementMemory, element_match, read_elements
+from charge_prediction.classifiers.methods.elements import ELEMENTS, ElementNetwork, element_match
 from charge_prediction.classifiers.neural.classifier import NeuralClassifier
 from charge_prediction.classifiers.neural.encoder import Encoded, Encoder
-from charge_prediction.classifiers.neural.network import Batch, Network
+from charge_prediction.classifiers.neural.network import Batch
 from charge_prediction.classifiers.neural.settings import Settings, Weight
 
 _SHARPNESS = 5.0
@@ -30,26 +28,14 @@ def actor_critic_loss(log_probabilities: Tensor, values: Tensor, rewards: Tensor
     return (advantages.square() - advantages.detach() * log_probabilities).mean()
 
 
-class CecpNetwork(Network):
+class CecpNetwork(ElementNetwork):
     """A charge's score is the plain head's, plus how well the picked chunks match its elements."""
 
     def __init__(self, encoder: Encoder, charges: int, settings: CecpSettings) -> None:
         super().__init__(encoder, charges, settings)
         self.picks, self.weight = settings.picks, settings.weight
-        self.memory = ElementMemory(charges, settings.width)
         self.actor = nn.Linear(2 * settings.width, settings.width, bias=False)
         self.critic = nn.Sequential(nn.Linear(2 * settings.width, 32), nn.Tanh(), nn.Linear(32, 1), nn.Sigmoid())
-        self.element_weights = nn.Parameter(torch.full((ELEMENTS,), 1 / ELEMENTS))
-
-    @classmethod
-    def knowledge(cls, settings: CecpSettings) -> dict[str, Any]:
-        return read_elements(settings.elements)
-
-    def learn_from(self, knowledge: Sequence[Any], charges: Sequence[str]) -> None:
-        self.memory.learn_from(knowledge, charges)
-
-    def refresh(self) -> None:
-        self.memory.refresh(self.encoder)
 
     def logits(self, encoded: Encoded) -> Tensor:
         return self._episode(encoded)[0]

@@ -3,19 +3,17 @@
 Only that idea is the paper's. The network and the losses are ours.
 """
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from charge_prediction.classifiers.methods.elements import ELEMENTS, ElementMemory, element_match, read_elements
+from charge_prediction.classifiers.methods.elements import ElementNetwork, element_match
 from charge_prediction.classifiers.methods.paired import PairedSettings, across_styles
 from charge_prediction.classifiers.neural.classifier import NeuralClassifier
 from charge_prediction.classifiers.neural.encoder import Encoded, Encoder
-from charge_prediction.classifiers.neural.network import Batch, Network
+from charge_prediction.classifiers.neural.network import Batch
 from charge_prediction.classifiers.neural.settings import Weight
 
 _STYLE_WIDTH = 4
@@ -39,26 +37,14 @@ def alignment_loss(evidence: Tensor, labels: Tensor, lay: Tensor) -> Tensor:
     return distances[same].mean() / evidence.shape[1]
 
 
-class DlccpNetwork(Network):
+class DlccpNetwork(ElementNetwork):
     """Style is a few learnt directions of the encoder's space, and content is what remains without them."""
 
     def __init__(self, encoder: Encoder, charges: int, settings: DlccpSettings) -> None:
         super().__init__(encoder, charges, settings)
         self.paired_charges, self.weight = settings.paired_charges, settings.weight
-        self.memory = ElementMemory(charges, settings.width)
         self.directions = nn.Parameter(nn.init.orthogonal_(torch.empty(_STYLE_WIDTH, settings.width)) / 10)
         self.style_head = nn.Linear(_STYLE_WIDTH, 1)
-        self.element_weights = nn.Parameter(torch.full((ELEMENTS,), 1 / ELEMENTS))
-
-    @classmethod
-    def knowledge(cls, settings: DlccpSettings) -> dict[str, Any]:
-        return read_elements(settings.elements)
-
-    def learn_from(self, knowledge: Sequence[Any], charges: Sequence[str]) -> None:
-        self.memory.learn_from(knowledge, charges)
-
-    def refresh(self) -> None:
-        self.memory.refresh(self.encoder)
 
     def logits(self, encoded: Encoded) -> Tensor:
         return self._parts(encoded)[0]

@@ -10,6 +10,8 @@ from torch.nn import functional
 
 from charge_prediction.classifiers.methods.charge_table import charge_lines
 from charge_prediction.classifiers.neural.encoder import Encoder
+from charge_prediction.classifiers.neural.network import Network
+from charge_prediction.classifiers.neural.settings import Settings
 from charge_prediction.data.charges import canonical
 from charge_prediction.errors import InputError
 
@@ -72,6 +74,25 @@ class ElementMemory(nn.Module):
             vectors = vectors.index_copy(0, chosen.to(vectors.device), fresh.view(len(chosen), ELEMENTS, -1))
             self.vectors = vectors.detach()
         return functional.normalize(vectors - vectors.mean(dim=0), dim=2, eps=1e-4)
+
+
+class ElementNetwork(Network):
+    """A network that knows each charge's elements, from the file that its settings name as `elements`."""
+
+    def __init__(self, encoder: Encoder, charges: int, settings: Settings) -> None:
+        super().__init__(encoder, charges, settings)
+        self.memory = ElementMemory(charges, settings.width)
+        self.element_weights = nn.Parameter(torch.full((ELEMENTS,), 1 / ELEMENTS))
+
+    @classmethod
+    def knowledge(cls, settings: Any) -> dict[str, Any]:
+        return read_elements(settings.elements)
+
+    def learn_from(self, knowledge: Sequence[Any], charges: Sequence[str]) -> None:
+        self.memory.learn_from(knowledge, charges)
+
+    def refresh(self) -> None:
+        self.memory.refresh(self.encoder)
 
 
 def element_match(evidence: Tensor, elements: Tensor) -> Tensor:

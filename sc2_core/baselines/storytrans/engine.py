@@ -12,8 +12,7 @@ from sc2_core.baselines.storytrans.model import ModelSettings, StoryTransModel
 from sc2_core.batch import Batch
 from sc2_core.decoding.constraints import SlotConstraint
 from sc2_core.decoding.search import Row, generate
-from sc2_core.engine import Request
-from sc2_core.errors import StyleTransferError
+from sc2_core.engine import Request, check_styles
 from sc2_core.hardware import named_device
 from sc2_core.sc2.engine import SamplingSettings
 from sc2_core.sc2.folder import load_weights, read_description, reporting_damage
@@ -63,14 +62,9 @@ class StoryTransEngine:
 
     @torch.no_grad()
     def rewrite(self, requests: Sequence[Request], source: str, target: str) -> list[str | None]:
-        for style in (source, target):
-            if style not in self.styles:
-                raise StyleTransferError(f"unknown style {style!r}: this model knows {', '.join(self.styles)}")
+        check_styles(self, source, target)
         texts, sampling = [self.tokenizer.masked(request.passage) for request in requests], self.description.sampling
-        rows = [
-            Row(request.seed, sampling.retry_min_p if request.attempt else sampling.min_p, 2 * len(text.whole.ids) + 8)
-            for request, text in zip(requests, texts, strict=True)
-        ]
+        rows = [sampling.row(request, text.whole) for request, text in zip(requests, texts, strict=True)]
         rewrites: list[str | None] = [None] * len(requests)
         order = sorted(range(len(texts)), key=lambda index: len(texts[index].whole.ids))
         for start in range(0, len(order), _BATCH_ROWS):

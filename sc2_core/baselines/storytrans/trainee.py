@@ -17,7 +17,6 @@ from sc2_core.baselines.storytrans.engine import Description, StoryTransEngine
 from sc2_core.baselines.storytrans.masking import Frequencies, Masked, MaskingTokenizer
 from sc2_core.baselines.storytrans.model import ModelSettings, StoryTransModel
 from sc2_core.batch import Batch
-from sc2_core.engine import Request
 from sc2_core.errors import StyleTransferError
 from sc2_core.layers import Shape
 from sc2_core.sc2.classifier import StyleClassifier
@@ -25,7 +24,7 @@ from sc2_core.sc2.engine import SamplingSettings
 from sc2_core.sc2.folder import save_engine
 from sc2_core.sc2.losses import reconstruction, style
 from sc2_core.sc2.objectives import Terms
-from sc2_core.sc2.trainee import Corpus
+from sc2_core.sc2.trainee import Corpus, sample_rewrites
 from sc2_core.settings import Settings
 from sc2_core.text.characters import common_characters
 from sc2_core.text.tokenizer import Encoded
@@ -127,12 +126,7 @@ class StoryTransTrainee(Trainee):
     def samples(self, stage: Stage) -> list[tuple[str, str]]:
         if "classifier" in stage.objectives:
             return []
-        styles, shown = list(self.corpora), []
-        for source, target in zip(styles, styles[1:] + styles[:1], strict=True):
-            passages = random.Random(0).choices(self.corpora[source].validation, k=2)
-            rewrites = self.engine.rewrite([Request(passage) for passage in passages], source, target)
-            shown += [(p.text, text or "(did not end)") for p, text in zip(passages, rewrites, strict=True)]
-        return shown
+        return sample_rewrites(self.engine, self.corpora)
 
     def export(self, folder: Path) -> None:
         save_engine(self.engine, folder, getattr(torch, self.settings.stored_as))
