@@ -33,9 +33,8 @@ def trained(augmenter: Augmenter, store: Path, on_step: Callable[[int, int], Non
 
     path, lexicon = config_path(augmenter.recipe, "recipes"), Lexicon.load()
     recipe = read_recipe(path)
-    digest = hashlib.sha256(
-        (recipe.model_dump_json(exclude={"about"}, exclude_defaults=True) + lexicon.digest).encode()
-    )
+    settings = recipe.model_dump_json(exclude={"about"}, exclude_defaults=True)
+    digest = hashlib.sha256((settings + (lexicon.digest if recipe.training.uses("distil") else "")).encode())
     for style, files in augmenter.corpus.items():
         for record in (record for file in files for record in read_records(file)):
             digest.update(ascii((style, record.text)).encode())

@@ -117,6 +117,10 @@ def _judge_remnants(words: list[str], goes: list[bool]) -> None:
             or (_is(formulas.VERDICT, one) and not formulas.AMENDS.search(one))
             or (index > 0 and goes[index - 1] and _is(formulas.SEQUEL, one))
         )
+    for index in reversed(range(len(words))):
+        if not (goes[index] or (_is(formulas.PROCEDURE, words[index]) and not formulas.AMENDS.search(words[index]))):
+            break
+        goes[index] = True
     for index in reversed(range(len(words) - 1)):
         goes[index] |= goes[index + 1] and _is(formulas.LINK, words[index])
     last = max((index for index, going in enumerate(goes) if not going), default=len(words))

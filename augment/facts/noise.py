@@ -11,8 +11,9 @@ _TOKEN = re.compile(
     r"<[/|]?[A-Za-z][A-Za-z0-9_|/]{0,30}>|\[(?:[A-Z]{3,8}|unused\d{1,4})\]|\{(?:party|money|quantity|time|number)\}"
     "|[\x00-\x08\x0e-\x1f\x7f▁\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]"
 )
-# Twice is ordinary for one or two characters: 偷偷, 商量商量.
-_ECHO = re.compile(r"(.{1,2}?)\1{2,}+|(.{3,40}?)\2++", re.DOTALL)
+# Twice is ordinary for one character (偷偷), and for a few verbs (商量商量).
+_DOUBLED_VERB = "(?:商量|考虑|了解|打听|教训|休息|活动|收拾|研究|吓唬)"
+_ECHO = re.compile(rf"(.{{1,2}}?)\1{{2,}}+|(.{{3,40}}?|(?!{_DOUBLED_VERB})[一-鿿]{{2}})\2++", re.DOTALL)
 _NO_WORDS = re.compile(f"[\\d\\s,，.…{MASKS}]+")
 _LONG = 12
 

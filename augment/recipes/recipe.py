@@ -1,9 +1,9 @@
 """What a training config holds."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from augment.config import read_config
 from sc2_core.baselines.storytrans.trainee import StoryTransSettings
@@ -16,6 +16,13 @@ class TeacherSettings(Settings):
 
     spliced: float = Field(default=0.45, ge=0, le=0.8)
     written: float = Field(default=0.04, ge=0, le=0.2)
+    naming: float = Field(default=0, ge=0, le=0.5)
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> Self:
+        if self.spliced + self.written + self.naming > 1:
+            raise ValueError("the shares add up to more than 1")
+        return self
 
 
 class Recipe(Sc2Settings):

@@ -7,7 +7,7 @@ import hashlib
 import random
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import NamedTuple
 from augment.facts.find import find_facts
 from augment.recipes.recipe import TeacherSettings
 from augment.transfer.lexicon import Lexicon
+from augment.transfer.offence_names import clauses_in
 from augment.transfer.rules import RulesEngine
 from sc2_core.engine import Passage, Span
 from sc2_core.sc2.trainee import Corpus
@@ -24,10 +25,9 @@ from sc2_core.text.sentences import unit_ends
 from sc2_core.training.sampling import ByLength
 
 _PAIRS = Path(__file__).parent.parent / "assets" / "pairs.tsv"
-# A phrase is drawn in proportion to its count to this power, so that rare ones are learned in a short run.
 _FLATTENING = 0.3
 _SPLICED_LENGTH = 80
-_KEPT = 0.7
+_KEPT, _KEPT_FOR_A_NAME = 0.5, 0.85
 
 
 class _Place(NamedTuple):
@@ -35,6 +35,20 @@ class _Place(NamedTuple):
 
     clauses: list[Passage]
     number: int
+
+    def thinned(self, kept: float, rng: random.Random) -> list[Passage]:
+        return [clause for n, clause in enumerate(self.clauses) if n == self.number or rng.random() < kept]
+
+
+class _Flattened:
+    """Groups of places. A group is drawn in proportion to a power of its size, so rare ones are learned soon."""
+
+    def __init__(self, groups: Iterable[list[_Place]]) -> None:
+        self.groups = list(groups)
+        self._weights = list(accumulate(len(group) ** _FLATTENING for group in self.groups))
+
+    def draw(self, rng: random.Random) -> _Place:
+        return rng.choice(rng.choices(self.groups, cum_weights=self._weights)[0])
 
 
 class LexiconTeacher:
@@ -55,15 +69,17 @@ class LexiconTeacher:
             passages = self._validation.draw(rng, count)
         elif luck < self._settings.written:
             return self._written.draw(rng, count)
-        elif luck < self._settings.written + self._settings.spliced and self._places[0]:
+        elif luck < self._settings.written + self._settings.spliced and self._rewordings.groups:
             passages = [self._spliced(rng) for _ in range(count)]
+        elif luck > 1 - self._settings.naming and self._namings.groups:
+            passages = [self._naming(rng) for _ in range(count)]
         else:
             passages = self._training.draw(rng, count)
         return [(passage, _aligned(passage, self._rules.apply(passage, rng))) for passage in passages]
 
     @cached_property
-    def _places(self) -> tuple[list[list[_Place]], list[float]]:
-        """For each rewording the places where training passages call for it, and their cumulative weights."""
+    def _places(self) -> dict[tuple[str, str], list[_Place]]:
+        """For each rewording, the places where training passages call for it."""
         by_rewording: dict[tuple[str, str], list[_Place]] = defaultdict(list)
         for passage in self._training.items:
             ends = unit_ends(passage.text, passage.protected, "clause")
@@ -72,28 +88,52 @@ class LexiconTeacher:
                 # One phrase has several entries, told apart by their wordings unless these hold a fact.
                 key = match.phrase, "" if "{" in match.phrase else match.wordings[0]
                 by_rewording[key].append(_Place(clauses, bisect_right(ends, match.start)))
-        groups = list(by_rewording.values())
-        return groups, list(accumulate(len(group) ** _FLATTENING for group in groups))
+        return by_rewording
+
+    @cached_property
+    def _rewordings(self) -> _Flattened:
+        return _Flattened(self._places.values())
+
+    @cached_property
+    def _namings(self) -> _Flattened:
+        return _Flattened(places for (_, wording), places in self._places.items() if clauses_in([wording]))
 
     def _spliced(self, rng: random.Random) -> Passage:
         """A passage with some clauses taken out and others put in, so that a rare rule is met in many settings.
 
         The rules reword the result, so the pair is still a true one.
         """
-        groups, weights = self._places
-        anchor, *others = (rng.choice(group) for group in rng.choices(groups, cum_weights=weights, k=6))
-        clauses = [clause for n, clause in enumerate(anchor.clauses) if n == anchor.number or rng.random() < _KEPT]
-        for other in others:
+        clauses = self._rewordings.draw(rng).thinned(_KEPT, rng)
+        for clause in self._fillers(clauses, rng):
+            clauses.insert(rng.randrange(len(clauses)), clause)
+        return _joined(clauses)
+
+    def _naming(self, rng: random.Random) -> Passage:
+        """As `_spliced`, around an offence name. Its signs lie in several clauses, so fewer go and none is parted."""
+        place = self._namings.draw(rng)
+        clauses = _Place(place.clauses[: place.number + 1], place.number).thinned(_KEPT_FOR_A_NAME, rng)
+        cut = rng.randrange(2) if clauses[-1].text.endswith("。") else 0
+        fillers = self._fillers(clauses, rng)
+        return _joined([*fillers[cut:], *clauses, *fillers[:cut]])
+
+    def _fillers(self, clauses: Sequence[Passage], rng: random.Random) -> list[Passage]:
+        """Clauses with rewordings of their own, as many as there is room for."""
+        fillers: list[Passage] = []
+        for other in (self._rewordings.draw(rng) for _ in range(5)):
             clause = other.clauses[other.number]
-            if sum(len(part.text) for part in (*clauses, clause)) <= _SPLICED_LENGTH:
-                clauses.insert(rng.randrange(len(clauses)), clause)
-        starts = accumulate((len(clause.text) for clause in clauses), initial=0)
-        spans = [
-            Span(span.start + start, span.end + start, span.kind)
-            for clause, start in zip(clauses, starts, strict=False)
-            for span in clause.protected
-        ]
-        return Passage("".join(clause.text for clause in clauses), tuple(spans))
+            if sum(len(part.text) for part in (*clauses, *fillers, clause)) <= _SPLICED_LENGTH:
+                fillers.append(clause)
+        return fillers
+
+
+def _joined(clauses: Sequence[Passage]) -> Passage:
+    starts = accumulate((len(clause.text) for clause in clauses), initial=0)
+    spans = [
+        Span(span.start + start, span.end + start, span.kind)
+        for clause, start in zip(clauses, starts, strict=False)
+        for span in clause.protected
+    ]
+    return Passage("".join(clause.text for clause in clauses), tuple(spans))
 
 
 def _written_pairs() -> list[tuple[Passage, Passage]]:

@@ -28,7 +28,7 @@ def train_model(
 ) -> None:
     """`files` holds the corpora of each style. A run that `out` already holds goes on from its checkpoint."""
     _check_folder(out)
-    guided = any("distil" in stage.objectives for stage in recipe.training.stages)
+    guided = recipe.training.uses("distil")
     if guided and not {LexiconTeacher.source, LexiconTeacher.target} <= files.keys():
         raise InputError("this recipe's teacher rewrites plls as lay; give --corpus plls=FILE and --corpus lay=FILE")
     corpora = {

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from augment.facts.verify import Equivalents
 from augment.transfer.lexicon import Lexicon
-from augment.transfer.offence_names import clauses_in
 from augment.transfer.rewriter import Rewriter, TransferSettings
 from augment.transfer.rules import RulesEngine
 from charge_prediction.errors import InputError
@@ -45,8 +44,7 @@ def load_rewriter(choice: EngineChoice, settings: TransferSettings) -> Rewriter:
     equivalents = Equivalents(lexicon.pairs())
     if choice.engine == "rules":
         return Rewriter(RulesEngine(lexicon), equivalents, settings)
-    names = clauses_in(wording for _, wordings in lexicon.pairs() for wording in wordings)
-    return Rewriter(_load_model(choice), equivalents, settings, names)
+    return Rewriter(_load_model(choice), equivalents, settings, lexicon)
 
 
 def _load_model(choice: EngineChoice) -> Engine:

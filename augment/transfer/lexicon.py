@@ -9,12 +9,13 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from augment.transfer.phrase_file import SYMBOL, SYMBOLS, Condition, Entry, fold, read_entries
+from augment.transfer.phrase_file import DROP, SYMBOL, SYMBOLS, Condition, Entry, fold, read_entries
 from charge_prediction.segmenter import words_of
 from sc2_core.engine import Passage
 
 _BUNDLED = Path(__file__).parent.parent / "assets" / "phrases"
 _OPAQUE = "\ufffc"
+_FACT = re.compile(f"{SYMBOL.pattern}|{_OPAQUE}")
 # Phrases this short are often part of another word (系 in 关系).
 _SHORT = 3
 # How far back a `before` condition reads.
@@ -52,6 +53,9 @@ class _View:
     def boundaries(self) -> set[int]:
         return set(accumulate(map(len, words_of(self.folded)), initial=0))
 
+    def is_word(self, start: int, end: int) -> bool:
+        return end - start > _SHORT or (start in self.boundaries and end in self.boundaries)
+
     def locate(self, condition: Condition, index: int) -> tuple[str, int]:
         """The text that a condition reads, and `index` in it. One without marks may look inside facts."""
         return (self.folded, index) if condition.marked else (self.text, self.offsets[index])
@@ -62,19 +66,27 @@ class _View:
         )
         return SYMBOL.sub(lambda _: next(facts), wording)
 
-    def admits(self, entry: Entry, start: int, end: int) -> bool:
+    def reach(self, entry: Entry, start: int, end: int) -> int | None:
+        """Where the text that the entry replaces ends, or None if a condition fails."""
         if entry.after:
             text, at = self.locate(entry.after, end)
-            if bool(entry.after.pattern.match(text[at : at + _WINDOW])) != entry.after.wanted:
-                return False
+            found = entry.after.pattern.match(text[at : at + _WINDOW])
+            if bool(found) != entry.after.wanted:
+                return None
+            if found and entry.drops:
+                # Up to the next fact, the folded text and the text itself count alike.
+                if _FACT.search(self.folded, end, end + max(0, found.end(DROP))):
+                    return None
+                end += max(0, found.end(DROP))
         if entry.before:
             text, at = self.locate(entry.before, start)
             if bool(entry.before.pattern.search(text, max(0, at - _WINDOW), at)) != entry.before.wanted:
-                return False
+                return None
         if entry.needs:
             text, _ = self.locate(entry.needs, 0)
-            return bool(entry.needs.pattern.search(text)) == entry.needs.wanted
-        return True
+            if bool(entry.needs.pattern.search(text)) != entry.needs.wanted:
+                return None
+        return end
 
 
 class Lexicon:
@@ -129,13 +141,15 @@ class Lexicon:
         reach = start
         while reach < len(text) and text[start : reach + 1] in self._prefixes:
             reach += 1
+        longest: tuple[int, Entry | None] = start, None
         for end in range(reach, start, -1):
-            entries = self._entries.get(text[start:end])
-            if entries and (end - start > _SHORT or (start in view.boundaries and end in view.boundaries)):
-                for entry in entries:
-                    if view.admits(entry, start, end):
-                        return end, entry
-        return start + 1, None
+            for entry in self._entries.get(text[start:end], ()):
+                if not entry.drops and (end <= longest[0] or not view.is_word(start, end)):
+                    continue
+                if (stop := view.reach(entry, start, end)) is not None:
+                    longest = (stop, entry) if stop >= longest[0] else longest
+                    break
+        return longest if longest[1] else (start + 1, None)
 
 
 def _group(paths: Iterable[Path]) -> dict[str, list[Entry]]:

@@ -1,7 +1,10 @@
 """The clauses by which a rewrite names an offence that its source only describes, such as ，涉嫌纵火."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+from augment.transfer.lexicon import Lexicon
+from sc2_core.engine import Passage
 
 _CLAUSE = re.compile("，涉嫌[^，。；,;]*")
 
@@ -10,10 +13,14 @@ def clauses_in(texts: Iterable[str]) -> frozenset[str]:
     return frozenset(clause for text in texts for clause in _CLAUSE.findall(text))
 
 
-def added_clauses(source: str, rewrite: str) -> frozenset[str]:
-    """None where the source speaks of a suspicion itself, since the rewrite's may then be a rewording."""
-    return frozenset() if "涉嫌" in source else clauses_in([rewrite])
+def without_added_clauses(passage: Passage, rewrite: str, warranted_by: Lexicon | None = None) -> str:
+    """Keeps only the names that the lexicon's conditions allow in this passage.
 
-
-def without_added_clauses(source: str, rewrite: str) -> str:
-    return _CLAUSE.sub("", rewrite) if added_clauses(source, rewrite) else rewrite
+    Where the source speaks of a suspicion itself all stay, since the rewrite's may then be a rewording.
+    """
+    if "涉嫌" in passage.text or not _CLAUSE.search(rewrite):
+        return rewrite
+    kept: Collection[str] = ()
+    if warranted_by:
+        kept = clauses_in(wording for match in warranted_by.matches(passage) for wording in match.wordings)
+    return _CLAUSE.sub(lambda clause: clause[0] if clause[0] in kept else "", rewrite)

@@ -3,7 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from charge_prediction.errors import InputError
 # Each fact is matched as one private-use character, so no phrase can match a part of it.
 SYMBOLS = {"party": "\ue000", "money": "\ue001", "quantity": "\ue002", "time": "\ue003", "number": "\ue004"}
 SYMBOL = re.compile("[\ue000-\ue004]")
+# What an `after` condition has read by the end of this group is replaced with the phrase.
+DROP = "drop"
 _MARK = re.compile(r"\{([A-Za-z]+)\}")
 # A Chinese input method types the full-width bar.
 _BAR = re.compile("[|｜]")
@@ -42,9 +44,13 @@ class Entry:
     def conditional(self) -> bool:
         return bool(self.before or self.after or self.needs)
 
+    @cached_property
+    def drops(self) -> bool:
+        return bool(self.after and DROP in self.after.pattern.groupindex)
+
     @property
     def shields(self) -> bool:
-        return self.wordings == (self.phrase,)
+        return self.wordings == (self.phrase,) and not self.drops
 
 
 @cache

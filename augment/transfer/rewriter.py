@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from augment.facts.boilerplate import cut, find_boilerplate
 from augment.facts.find import find_facts
 from augment.facts.verify import Equivalents, verify
-from augment.transfer.offence_names import added_clauses, without_added_clauses
+from augment.transfer.lexicon import Lexicon
+from augment.transfer.offence_names import without_added_clauses
 from augment.transfer.provenance import digest
 from charge_prediction.data.record import Origin, Record
 from charge_prediction.errors import InputError
@@ -51,9 +52,9 @@ class Rewriter:
     """A record's rewrites depend on its text and the seed, not on its id, its charges or its neighbours."""
 
     def __init__(
-        self, engine: Engine, equivalents: Equivalents, settings: TransferSettings, names: frozenset[str] | None = None
+        self, engine: Engine, equivalents: Equivalents, settings: TransferSettings, names: Lexicon | None = None
     ) -> None:
-        """`names` holds the clauses that may be added to name an offence; None allows any."""
+        """`names` decides which offences a passage warrants naming; None allows any."""
         self.engine, self.settings, self._equivalents, self._names = engine, settings, equivalents, names
         self._source = settings.source or next(style for style in engine.styles if style != settings.to)
         for style in (settings.to, self._source):
@@ -104,9 +105,10 @@ class Rewriter:
             if text is None:
                 continue
             if not self.settings.offence_names:
-                text = without_added_clauses(source, text)
-            garbled = self._names is not None and added_clauses(source, text) - self._names
-            if not garbled and not verify(source, text, self._equivalents):
+                text = without_added_clauses(request.passage, text)
+            elif self._names:
+                text = without_added_clauses(request.passage, text, self._names)
+            if not verify(source, text, self._equivalents):
                 passed[request] = text
         return passed
 

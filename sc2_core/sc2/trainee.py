@@ -85,7 +85,7 @@ class Sc2Trainee(Trainee):
         for style, corpus in corpora.items():
             if not corpus.training or not corpus.validation:
                 raise StyleTransferError(f"the style {style!r} needs passages both to train and to validate on")
-        if teacher is None and any("distil" in stage.objectives for stage in settings.training.stages):
+        if teacher is None and settings.training.uses("distil"):
             raise StyleTransferError("the objective distil needs a teacher")
         self.settings, self.corpora, self.teacher = settings, corpora, teacher
         torch.manual_seed(settings.training.seed)

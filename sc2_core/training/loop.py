@@ -36,6 +36,9 @@ class TrainingSettings(Settings):
     def steps(self) -> int:
         return sum(stage.steps for stage in self.stages)
 
+    def uses(self, objective: str) -> bool:
+        return any(objective in stage.objectives for stage in self.stages)
+
     def lasting(self, steps: int) -> "TrainingSettings":
         """The same stages in the same proportions, `steps` long in all. A stage that gets no step is left out."""
         ends = [round(end * steps / self.steps) for end in accumulate(stage.steps for stage in self.stages)]

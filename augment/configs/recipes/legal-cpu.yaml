@@ -8,6 +8,7 @@ model:
   weigher_scale: 0.005
   fusion_layers: 1
 objectives: {style_weight: 0.05}
+teacher: {spliced: 0.35, naming: 0.27, written: 0.03}
 sampling: {min_p: 0.7, retry_min_p: 0.3}
 stored_as: bfloat16
 training:
@@ -15,4 +16,5 @@ training:
     - {name: classifiers, objectives: {classifiers: 1}, steps: 400, batch_size: 32, learning_rate: 1.0e-3, warmup: 20, decay: 0.5}
     - {name: denoise, objectives: {denoise: 1}, steps: 200, batch_size: 24, learning_rate: 2.0e-3, optimizer: muon, warmup: 40}
     - {name: distil, objectives: {distil: 1}, steps: 4400, batch_size: 24, learning_rate: 2.0e-3, optimizer: muon, warmup: 20, decay: 0.6}
-    - {name: sc2, objectives: {sc2: 0.02, distil: 1}, steps: 100, batch_size: 16, learning_rate: 2.0e-5, warmup: 20, decay: 0.5}
+    - {name: distil-again, objectives: {distil: 1}, steps: 4200, batch_size: 24, learning_rate: 1.5e-3, optimizer: muon, warmup: 30, decay: 0.7}
+    - {name: sc2, objectives: {sc2: 0.02, distil: 1}, steps: 60, batch_size: 16, learning_rate: 2.0e-5, warmup: 20, decay: 0.5}

@@ -140,3 +140,17 @@ def test_real_facts_keep_their_sums(data):
     assert all(rest.strip() and rest.lstrip()[0] not in "，,：:；" for rest in rests)
     assert [sums(rest) for rest in rests] == [sums(text) for text in texts]
     assert sum(map(str.__ne__, texts, rests)) > 0.9 * len(texts)
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("王某砸毁门窗。要求依照《中华人民共和国刑法》××之规定。", "王某砸毁门窗。"),
+        ("王某砸毁门窗，提请本院依法对其判处刑罚。", "王某砸毁门窗。"),
+        ("王某砸毁门窗。王某对起诉书指控的事实没有意见。", "王某砸毁门窗。"),
+        ("王某对起诉书指控的事实没有意见，但称只砸了门。", "王某对起诉书指控的事实没有意见，但称只砸了门。"),
+        ("王某对起诉书指控的事实不供认。", "王某对起诉书指控的事实不供认。"),
+    ],
+)
+def test_a_loose_formula_goes_only_from_the_end_of_a_sentence(text, kept):
+    assert cut(text, find_boilerplate(text)) == kept

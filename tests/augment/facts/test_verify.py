@@ -146,3 +146,8 @@ def test_the_rules_engine_seldom_fails_on_real_facts(data):
         for passage in split_passages(rest, find_facts(rest), engine.passage_length).passages
     ]
     assert sum(failures) < 0.01 * len(failures)
+
+
+def test_a_doubled_word_is_a_loop_unless_the_verb_is_said_so():
+    assert [violation.kind for violation in verify("王某藏有子弹。", "王某藏着子弹子弹。")] == ["loop"]
+    assert verify("王某找人商议。", "王某找人商量商量。") == []

@@ -106,3 +106,15 @@ def test_the_digest_follows_the_entries_and_not_the_layout(load):
     assert load("# 注", "抓获\t抓住\t已\t", "", "窃得\t偷走").digest == digest
     for changed in ["抓获\t抓到\t已", "抓获\t抓住\t!已", "抓获\t抓住\t\t已", "抓获\t抓住"]:
         assert load("窃得\t偷走", changed).digest != digest
+
+
+def test_a_drop_group_goes_with_the_phrase_and_outruns_a_longer_one(load):
+    lexicon = load("经\t鉴定显示，\t\t(?P<drop>[^，]{0,8}鉴定，)", "经法医\t由法医")
+    assert found(lexicon, "经法医鉴定，是轻伤") == [("经法医鉴定，", "鉴定显示，")]
+    assert found(lexicon, "经法医查看，是轻伤") == [("经法医", "由法医")]
+
+
+def test_a_drop_group_never_takes_a_fact(load):
+    lexicon = load("经\t鉴定显示，\t\t(?P<drop>[^，]{0,8}鉴定，)")
+    assert found(lexicon, "经王某鉴定，是轻伤") == []
+    assert found(lexicon, "经第2所鉴定，是轻伤") == []

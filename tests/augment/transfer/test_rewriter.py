@@ -3,6 +3,7 @@ import pytest
 from augment.facts.verify import Equivalents
 from augment.transfer import stream
 from augment.transfer.engines import EngineChoice
+from augment.transfer.lexicon import Lexicon
 from augment.transfer.provenance import pair_with_sources
 from augment.transfer.rewriter import Rewriter, TransferSettings
 from augment.transfer.tally import Tally
@@ -131,8 +132,14 @@ def test_a_repeated_passage_is_rewritten_once():
     assert (rewrite.text, len(asked)) == ("王某偷走手机。\n" * 3, 1)
 
 
-@pytest.mark.parametrize(("name", "fallbacks"), [("盗窃", 0), ("盗货章", 1)])
-def test_an_offence_name_that_the_lexicon_lacks_fails(name, fallbacks):
-    engine = Scripted(lambda request: f"王某偷走手机，涉嫌{name}。")
-    rewriter = Rewriter(engine, Equivalents([]), TransferSettings(), frozenset(["，涉嫌盗窃"]))
-    assert rewriter.rewrite([Record(id="a", text="王某窃得手机。")])[0].origin.fallbacks == fallbacks
+@pytest.mark.parametrize(
+    ("source", "name", "added"),
+    [("窃得", "盗窃", "，涉嫌盗窃"), ("窃得", "盗货章", ""), ("窃得", "诈骗", ""), ("捡到", "盗窃", "")],
+)
+def test_an_offence_name_stays_only_where_the_lexicon_warrants_it(tmp_path, source, name, added):
+    (tmp_path / "names.tsv").write_text("。\t，涉嫌盗窃。\t窃得.*\n。\t，涉嫌诈骗。\t骗取.*\n", encoding="utf-8")
+    engine = Scripted(lambda request: f"王某拿走手机，涉嫌{name}。")
+    rewriter = Rewriter(
+        engine, Equivalents([]), TransferSettings(), Lexicon.load([tmp_path / "names.tsv"], bundled=False)
+    )
+    assert rewriter.rewrite([Record(id="a", text=f"王某{source}手机。")])[0].text == f"王某拿走手机{added}。"
