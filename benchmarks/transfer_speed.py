@@ -45,7 +45,7 @@ class Work:
 
 
 def load(model: Path) -> "Sc2Engine":
-    from sc2_core.sc2.folder import load_engine
+    from sc2_core.methods import load_engine
 
     return load_engine(model, device="cpu")
 

@@ -37,6 +37,15 @@ class Batch:
         sentences = torch.arange(int(self.units.max()) + 1, device=self.units.device)
         return (self.units[:, None] == sentences[:, None]) & self.mask[:, None]
 
+    def mean(self, states: Tensor) -> Tensor:
+        """(batch, width): over each row's real tokens."""
+        return (states.float() * self.mask[..., None]).sum(1) / self.mask.sum(1, keepdim=True)
+
+    def sentence_means(self, states: Tensor) -> Tensor:
+        """(batch, sentences, width). A sentence that a row lacks gives zeros."""
+        membership = self.membership()
+        return (membership.to(states.dtype) @ states) / membership.sum(-1, keepdim=True).clamp(min=1)
+
     def sampled(self, probabilities: Tensor) -> "Batch":
         """A soft sample of the same length, cut into sentences where this batch is."""
         return replace(self, ids=torch.where(self.mask, probabilities.argmax(-1), self.ids), soft=probabilities)

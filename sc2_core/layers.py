@@ -48,6 +48,12 @@ def states_at(states: Tensor, positions: Tensor) -> Tensor:
     return states.gather(1, positions[..., None].expand(-1, -1, states.shape[-1]))
 
 
+def recurrent(layer: nn.RNNBase, states: Tensor, mask: Tensor) -> Tensor:
+    """Runs a batch-first layer over each row's real tokens, so that its backward direction reads no padding."""
+    packed = nn.utils.rnn.pack_padded_sequence(states, mask.sum(1).cpu(), batch_first=True, enforce_sorted=False)
+    return nn.utils.rnn.pad_packed_sequence(layer(packed)[0], batch_first=True, total_length=states.shape[1])[0]
+
+
 def _residual_output(inputs: int, outputs: int) -> nn.Linear:
     """Starts small, so that new layers on a pretrained backbone begin close to the identity."""
     linear = nn.Linear(inputs, outputs, bias=False)

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from augment.transfer.engines import EngineChoice, load_rewriter
+from augment.transfer.instances import limited
+from augment.transfer.llm_settings import LlmSettings
 from augment.transfer.rewriter import TransferSettings
 from augment.transfer.tally import Tally
 from charge_prediction.data import field_names
@@ -34,10 +36,18 @@ class Rewriter:
         offence_names: bool = True,
         phrases: str | Path | Iterable[str | Path] = (),
         device: str = "auto",
+        guard: bool = True,
+        like: Iterable[str] = (),
+        llm_url: str | None = None,
+        llm_model: str | None = None,
+        llm_prompt: str | Path = "legal",
     ) -> None:
         files = [phrases] if isinstance(phrases, str | Path) else phrases
-        choice = EngineChoice(engine, None if model is None else Path(model), tuple(map(Path, files)), device=device)
-        settings = TransferSettings(to=to, keep_boilerplate=keep_boilerplate, offence_names=offence_names)
+        instances = limited(_record(text, "like").text for text in ([like] if isinstance(like, str) else like))
+        llm = LlmSettings.of(llm_url, llm_model, llm_prompt)
+        folder = None if model is None else Path(model)
+        choice = EngineChoice(engine, folder, tuple(map(Path, files)), device=device, like=instances, llm=llm)
+        settings = TransferSettings(to=to, keep_boilerplate=keep_boilerplate, offence_names=offence_names, guard=guard)
         try:
             self._rewriter = load_rewriter(choice, settings)
         except StyleTransferError as error:

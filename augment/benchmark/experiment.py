@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
+from augment.transfer.engines import TRAINED
 from charge_prediction.errors import InputError
 
 
@@ -30,19 +31,25 @@ class _Strict(BaseModel):
 
 
 class Augmenter(_Strict):
-    """Makes `variants` texts of each fact. With `recipe`, a model is first trained on `corpus`."""
+    """Makes `variants` texts of each fact. With `recipe`, a model is first trained on `corpus`.
 
-    engine: Literal["sc2", "storytrans", "rules", "eda", "duplicate"]
+    With `hint`, the engine is given each fact with a sentence that names its charge. With `seed`, every seed of the
+    experiment shares one set of rewrites, which saves time.
+    """
+
+    engine: Literal[*TRAINED, "rules", "eda", "duplicate"]  # type: ignore[valid-type]
     model: File | None = None
     recipe: str | None = None
     corpus: dict[str, list[File]] = {}
     variants: PositiveInt = 1
+    hint: bool = False
+    seed: NonNegativeInt | None = None
 
     @model_validator(mode="after")
     def _has_one_model(self) -> Self:
         if bool(self.recipe) != bool(self.corpus) or (self.recipe and self.model):
             raise ValueError("give either `model`, or `recipe` and `corpus`")
-        if (self.model or self.recipe) and self.engine not in ("sc2", "storytrans"):
+        if (self.model or self.recipe) and self.engine not in TRAINED:
             raise ValueError(f"the engine {self.engine!r} takes no model or recipe")
         return self
 

@@ -5,6 +5,7 @@ import typer
 from augment.cli.benchmark import benchmark
 from augment.cli.evaluate import evaluate, train_judge
 from augment.cli.hybrid import build_hybrid
+from augment.cli.inspect import inspect
 from augment.cli.report import report
 from augment.cli.run import run
 from augment.cli.train import train
@@ -18,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (run, transfer, build_hybrid, evaluate, report, train, train_judge, benchmark):
+for command in (run, transfer, build_hybrid, evaluate, report, inspect, train, train_judge, benchmark):
     app.command()(command)
 
 

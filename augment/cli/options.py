@@ -20,11 +20,20 @@ Model = Annotated[
     typer.Option("--model", metavar="DIR", help="A model's folder.", show_default="the bundled one"),
 ]
 EngineName = Annotated[
-    str, typer.Option("--engine", metavar="sc2|storytrans|rules", help="The kind of model, or phrase rules alone.")
+    str, typer.Option("--engine", metavar="sc2|rules|llm", help="A trained model of any kind, phrase rules, or an LLM.")
+]
+To = Annotated[str, typer.Option("--to", metavar="STYLE", help="The style to write.")]
+From = Annotated[
+    str | None,
+    typer.Option("--from", metavar="STYLE", help="The input's style.", show_default="the model's first other one"),
+]
+Guard = Annotated[
+    bool, typer.Option("--guard/--no-guard", help="Protect and check legal facts. Turn it off for other texts.")
 ]
 Device = Annotated[str, typer.Option("--device", metavar="auto|cpu|cuda|cuda:N", help="Where the model runs.")]
 Precision = Annotated[
-    str, typer.Option("--precision", metavar="fp32|bf16", help="SC2's arithmetic; bf16 applies where hardware has it.")
+    str,
+    typer.Option("--precision", metavar="fp32|bf16", help="A model's arithmetic; bf16 applies where hardware has it."),
 ]
 OffenceNames = Annotated[
     bool, typer.Option("--offence-names/--no-offence-names", help="Let a rewrite name the act, as in 涉嫌酒驾.")
@@ -38,6 +47,17 @@ Phrases = Annotated[
     list[Path] | None, typer.Option("--phrases", metavar="FILE", help="Phrases to add to the lexicon; may be repeated.")
 ]
 NoBundledPhrases = Annotated[bool, typer.Option("--no-bundled-phrases", help="Use only the files of --phrases.")]
+Like = Annotated[
+    Path | None, typer.Option("--like", metavar="FILE", help="A few texts in the wanted style, for a StyIns model.")
+]
+LlmUrl = Annotated[
+    str | None, typer.Option("--llm-url", metavar="URL", help="An OpenAI-compatible server, such as http://HOST/v1.")
+]
+LlmModel = Annotated[str | None, typer.Option("--llm-model", metavar="NAME", help="The model's name on that server.")]
+LlmPrompt = Annotated[str, typer.Option("--llm-prompt", metavar="NAME", help="legal, zero-shot, or a YAML file.")]
+LlmConcurrency = Annotated[
+    int, typer.Option("--llm-concurrency", metavar="N", min=1, max=256, help="Requests at a time, for each worker.")
+]
 
 Lay = Annotated[Path | None, typer.Option("--lay", metavar="FILE", help="A few lay texts with their charges.")]
 Labels = Annotated[

@@ -54,6 +54,11 @@ def run(
     offence_names: options.OffenceNames = True,
     phrases: options.Phrases = None,
     no_bundled_phrases: options.NoBundledPhrases = False,
+    like: options.Like = None,
+    llm_url: options.LlmUrl = None,
+    llm_model: options.LlmModel = None,
+    llm_prompt: options.LlmPrompt = "legal",
+    llm_concurrency: options.LlmConcurrency = 4,
     lay_weight: options.LayWeight = LAY_WEIGHT,
     glossary: options.UseGlossary = True,
     glossary_file: options.GlossaryFiles = None,
@@ -70,6 +75,8 @@ def run(
     from augment.hybrid.corpus import Mix
     from augment.hybrid.selection import wanted_labels
     from augment.transfer.engines import EngineChoice
+    from augment.transfer.instances import read_instances
+    from augment.transfer.llm_settings import LlmSettings
     from augment.transfer.rewriter import TransferSettings
     from charge_prediction.data.readers import ReadOptions, check_named_fields
     from charge_prediction.data.writers import refuse_overwrite
@@ -79,11 +86,13 @@ def run(
         raise InputError("--lay, --test and --unlabelled need --plls; with no files at all, the sample is used")
     mix_files: dict[str, Sequence[Path | None]] = {"labels": [labels_file(labels)], "glossary": glossary_file or []}
     others = [path for files in mix_files.values() for path in files]
-    refuse_overwrite([out / name for name in job.OUTPUTS], others)
+    refuse_overwrite([out / name for name in job.OUTPUTS], [*others, like])
     entries = chosen_glossary(glossary, glossary_file, no_bundled_glossary)
-    choice = EngineChoice(engine, model, phrases or (), not no_bundled_phrases, device, precision)
+    llm = LlmSettings.of(llm_url, llm_model, llm_prompt, llm_concurrency)
+    instances = read_instances(like, ReadOptions(text_field, label_field, encoding))
+    choice = EngineChoice(engine, model, phrases or (), not no_bundled_phrases, device, precision, instances, llm)
     settings = TransferSettings("lay", None, variants, seed, keep_boilerplate, offence_names)
-    read = [plls, lay, test, unlabelled, model, *choice.phrases, *others]
+    read = [plls, lay, test, unlabelled, model, like, *choice.phrases, *others]
     with skipping(on_error, rejects, out / "hybrid.jsonl", read) as skip, progress_bar() as show:
         reading = ReadOptions(text_field, label_field, encoding, skip)
         inputs = job.Inputs(plls, lay, test, unlabelled, reading) if plls else job.SAMPLE

@@ -21,13 +21,17 @@ def train(
     steps: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Scale the recipe's stages to this many steps in all.")
     ] = None,
+    pairs: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Parallel passages, with a column for each style, or an LLM's rewrites."),
+    ] = None,
     phrases: options.Phrases = None,
     no_bundled_phrases: options.NoBundledPhrases = False,
     text_field: TextField = None,
     label_field: LabelField = None,
     encoding: Encoding = None,
 ) -> None:
-    """Train an SC2 or StoryTrans model. The same command resumes a run that was stopped."""
+    """Train a rewriter: SC2, StyIns or a baseline. The same command resumes a run that was stopped."""
     from augment.config import config_path
     from augment.recipes.recipe import read_recipe
     from augment.recipes.train import train_model
@@ -45,20 +49,22 @@ def train(
         [path for paths in files.values() for path in paths],
         ReadOptions(text_field, label_field, encoding),
     )
-    refuse_overwrite([out], inputs)
+    refuse_overwrite([out], [*inputs, *(pairs or ())])
     check_named_fields(inputs, reading)
     recipe = read_recipe(config_path(config, "recipes"))
     if steps:
-        recipe = recipe.model_copy(update={"training": recipe.training.lasting(steps)})
+        recipe = recipe.lasting(steps)
     lexicon = Lexicon.load(phrases or (), bundled=not no_bundled_phrases)
     with progress_bar() as show:
 
         def on_step(step: int, report: "Report | None") -> None:
-            show("training", step, recipe.training.steps)
+            show("training", step, recipe.settings.training.steps)
             if report and report.validation:
                 _print_validation(report)
 
-        train_model(recipe, files, out, reading, lexicon, on_step)
+        teacher = train_model(recipe, files, out, reading, lexicon, on_step, pairs or ())
+    if pairs:
+        console.print(printable(f"It learned from {teacher}."))
     console.print(printable(f"The model is in {out}, and every loss in its log.jsonl."))
 
 

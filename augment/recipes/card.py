@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from augment.recipes.recipe import AnyRecipe
-from sc2_core.sc2.trainee import Corpus
+from augment.recipes.recipe import Recipe
+from sc2_core.training.data import Corpus
 
-_TITLES = {"sc2": "SC2", "storytrans": "StoryTrans"}
 _CARD = """# {title} style transfer model
 
 {about}
@@ -33,7 +32,7 @@ passage in ways that the fact guard does not see. A rewrite is training data, no
 
 
 def model_card(
-    recipe: AnyRecipe,
+    recipe: Recipe,
     files: Mapping[str, Sequence[Path]],
     corpora: Mapping[str, Corpus],
     parameters: int,
@@ -44,15 +43,15 @@ def model_card(
         for style, corpus in corpora.items()
     ]
     return _CARD.format(
-        title=_TITLES[recipe.engine],
+        title=recipe.method.engine.title,
         about=recipe.about.strip(),
         parameters=parameters,
         corpora="\n".join(f"| {style} | {names} | {len(sizes):,} | {sum(sizes):,} |" for style, names, sizes in rows),
-        teacher=f"The objective `distil` learned from {teacher}.\n" if teacher else "",
+        teacher=f"The objective `{recipe.settings.TAUGHT}` learned from {teacher}.\n" if teacher else "",
         stages="\n".join(
             f"| {stage.name} | {', '.join(f'{name} × {weight:g}' for name, weight in stage.objectives.items())} "
             f"| {stage.steps:,} | {stage.batch_size} |"
-            for stage in recipe.training.stages
+            for stage in recipe.settings.training.stages
         ),
-        length=recipe.model.passage_length,
+        length=recipe.settings.model.passage_length,
     )

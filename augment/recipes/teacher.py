@@ -14,14 +14,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from augment.facts.find import find_facts
+from augment.recipes.pairs import aligned
 from augment.recipes.recipe import TeacherSettings
 from augment.transfer.lexicon import Lexicon
 from augment.transfer.offence_names import clauses_in
 from augment.transfer.rules import RulesEngine
 from sc2_core.engine import Passage, Span
-from sc2_core.sc2.trainee import Corpus
 from sc2_core.text.passages import excerpt
 from sc2_core.text.sentences import unit_ends
+from sc2_core.training.data import Corpus, GivenPairs, Pair
 from sc2_core.training.sampling import ByLength
 
 _PAIRS = Path(__file__).parent.parent / "assets" / "pairs.tsv"
@@ -54,16 +55,23 @@ class _Flattened:
 class LexiconTeacher:
     source, target = "plls", "lay"
 
-    def __init__(self, court: Corpus, lexicon: Lexicon, settings: TeacherSettings) -> None:
-        self._lexicon, self._rules, self._settings = lexicon, RulesEngine(lexicon), settings
+    def __init__(
+        self, court: Corpus, lexicon: Lexicon, settings: TeacherSettings, given: GivenPairs | None = None
+    ) -> None:
+        self._lexicon, self._rules, self._settings, self._given = lexicon, RulesEngine(lexicon), settings, given
         self._training = ByLength(court.training, lambda passage: len(passage.text))
         self._validation = ByLength(court.validation, lambda passage: len(passage.text))
         self._written = ByLength(_written_pairs(), lambda pair: len(pair[0].text))
         pairs = hashlib.sha256(ascii(self._written.items).encode()).hexdigest()[:12]
-        self.identity = f"{lexicon.digest} {pairs} {settings.model_dump_json()}"
+        self.identity = f"{lexicon.digest} {pairs} {settings.model_dump_json(exclude={'given'})}"
         self.summary = f"the rules engine ({self._rules.model}) and {len(self._written.items):,} model-written pairs"
+        if given:
+            self.identity += f" {given.identity} {settings.given}"
+            self.summary += f", and in {settings.given:.0%} of its batches from {given.summary}"
 
-    def pairs(self, rng: random.Random, count: int, held_out: bool) -> list[tuple[Passage, Passage]]:
+    def pairs(self, rng: random.Random, count: int, held_out: bool) -> list[Pair]:
+        if self._given and rng.random() < self._settings.given:
+            return self._given.pairs(rng, count, held_out)
         luck = rng.random()
         if held_out:
             passages = self._validation.draw(rng, count)
@@ -75,7 +83,7 @@ class LexiconTeacher:
             passages = [self._naming(rng) for _ in range(count)]
         else:
             passages = self._training.draw(rng, count)
-        return [(passage, _aligned(passage, self._rules.apply(passage, rng))) for passage in passages]
+        return [(passage, aligned(passage, self._rules.apply(passage, rng)) or passage) for passage in passages]
 
     @cached_property
     def _places(self) -> dict[tuple[str, str], list[_Place]]:
@@ -136,20 +144,7 @@ def _joined(clauses: Sequence[Passage]) -> Passage:
     return Passage("".join(clause.text for clause in clauses), tuple(spans))
 
 
-def _written_pairs() -> list[tuple[Passage, Passage]]:
+def _written_pairs() -> list[Pair]:
     lines = [line.split("\t") for line in _PAIRS.read_text("utf-8").splitlines() if line and line[0] != "#"]
     sources = [Passage(court, tuple(find_facts(court))) for court, _ in lines]
-    return [(source, _aligned(source, lay)) for source, (_, lay) in zip(sources, lines, strict=True)]
-
-
-def _aligned(source: Passage, rewrite: str) -> Passage:
-    """The rewrite with the source's protected spans marked in it; the source itself if one is missing."""
-    spans: Sequence[Span] = ()
-    at = 0
-    for span in source.protected:
-        start = rewrite.find(source.text[span.start : span.end], at)
-        if start < 0:
-            return source
-        at = start + span.end - span.start
-        spans = (*spans, Span(start, at, span.kind))
-    return Passage(rewrite, tuple(spans))
+    return [(source, aligned(source, lay) or source) for source, (_, lay) in zip(sources, lines, strict=True)]

@@ -1,4 +1,4 @@
-"""Trains an SC2 or StoryTrans model by a recipe."""
+"""Trains a model by a recipe."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -8,46 +8,55 @@ from accelerate import PartialState
 from augment.facts.find import KINDS
 from augment.recipes.card import model_card
 from augment.recipes.corpus import prepare
-from augment.recipes.recipe import AnyRecipe, Recipe
+from augment.recipes.pairs import read_pairs
+from augment.recipes.recipe import Recipe
 from augment.recipes.teacher import LexiconTeacher
 from augment.transfer.lexicon import Lexicon
 from charge_prediction.data.readers import ReadOptions, read_records
 from charge_prediction.errors import InputError
-from sc2_core.baselines.storytrans.trainee import StoryTransTrainee
-from sc2_core.sc2.trainee import Sc2Trainee
+from sc2_core.training.data import Teacher
 from sc2_core.training.loop import CHECKPOINT, LOG, Report, train
 
 
 def train_model(
-    recipe: AnyRecipe,
+    recipe: Recipe,
     files: Mapping[str, Sequence[Path]],
     out: Path,
     options: ReadOptions,
     lexicon: Lexicon,
     on_step: Callable[[int, Report | None], None],
-) -> None:
-    """`files` holds the corpora of each style. A run that `out` already holds goes on from its checkpoint."""
+    pairs: Sequence[Path] = (),
+) -> str | None:
+    """`files` holds the corpora of each style. A run that `out` already holds goes on from its checkpoint.
+
+    Gives what the teacher was made of, if there was one.
+    """
     _check_folder(out)
-    guided = recipe.training.uses("distil")
-    if guided and not {LexiconTeacher.source, LexiconTeacher.target} <= files.keys():
-        raise InputError("this recipe's teacher rewrites plls as lay; give --corpus plls=FILE and --corpus lay=FILE")
-    corpora = {
-        style: prepare((record.text for path in paths for record in read_records(path, options)), style, recipe)
-        for style, paths in files.items()
-    }
-    slot_kinds, teacher = KINDS if recipe.legal else (), None
-    trainee: Sc2Trainee | StoryTransTrainee
-    if isinstance(recipe, Recipe):
-        teacher = LexiconTeacher(corpora[LexiconTeacher.source], lexicon, recipe.teacher) if guided else None
-        trainee = Sc2Trainee(recipe, corpora, slot_kinds, teacher)
-    else:
-        trainee = StoryTransTrainee(recipe, corpora, slot_kinds)
-    train(trainee, recipe.training, out, on_step)
-    if not PartialState().is_main_process:
-        return
-    parameters = sum(parameter.numel() for parameter in trainee.engine.network.parameters())
-    card = model_card(recipe, files, corpora, parameters, teacher.summary if teacher else None)
-    (out / "README.md").write_text(card, encoding="utf-8")
+    settings, by_lexicon = recipe.settings, uses_lexicon(recipe, list(files), bool(pairs))
+    texts = {style: [r.text for path in paths for r in read_records(path, options)] for style, paths in files.items()}
+    source, target = (LexiconTeacher.source, LexiconTeacher.target) if by_lexicon else [*files, ""][:2]
+    given = read_pairs(pairs, source, target, texts[source], options, recipe.legal) if pairs and target else None
+    corpora = {style: prepare(texts.pop(style), style, recipe) for style in files}
+    teacher: Teacher | None = LexiconTeacher(corpora[source], lexicon, recipe.teacher, given) if by_lexicon else given
+    trainee = recipe.method.trainee(settings, corpora, KINDS if recipe.legal else (), teacher)
+    train(trainee, settings.training, out, on_step)
+    summary = teacher.summary if teacher else None
+    if PartialState().is_main_process:
+        parameters = sum(parameter.numel() for parameter in trainee.engine.network.parameters())
+        (out / "README.md").write_text(model_card(recipe, files, corpora, parameters, summary), encoding="utf-8")
+    return summary
+
+
+def uses_lexicon(recipe: Recipe, styles: Sequence[str], has_pairs: bool) -> bool:
+    """Whether the lexicon is the teacher, or a part of it. Raises if the recipe and its inputs do not go together."""
+    if not recipe.settings.needs_teacher:
+        if has_pairs:
+            raise InputError("this recipe learns nothing from pairs; leave out --pairs, or choose a guided recipe")
+        return False
+    by_lexicon = {LexiconTeacher.source, LexiconTeacher.target} <= set(styles)
+    if not by_lexicon and not has_pairs:
+        raise InputError("this recipe needs a teacher; give --pairs FILE, or --corpus plls=FILE and --corpus lay=FILE")
+    return by_lexicon
 
 
 def _check_folder(out: Path) -> None:

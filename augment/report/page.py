@@ -20,7 +20,7 @@ from charge_prediction.tables import warnings_of
 def render_report(results: Mapping[str, Any], hybrid: Hybrid) -> str:
     """The page of a whole run."""
     pairs = [(source, rewrite) for source, rewrite in zip(hybrid.sources, hybrid.transferred, strict=True) if source]
-    return _render(
+    return render(
         "run.html.j2",
         results=results,
         metrics=METRICS,
@@ -35,7 +35,7 @@ def render_rewrites(rewrites: Sequence[Record], sources: Iterable[Record], seed:
     digests = {str(getattr(rewrite.origin, "source_digest", None)) for rewrite in rewrites}
     ids = {rewrite.origin.source_id for rewrite in rewrites}
     used = (source for source in sources if source.id in ids or digest(source.text) in digests)
-    return _render("rewrites.html.j2", **_rewrite_view(list(pair_with_sources(rewrites, used)), seed))
+    return render("rewrites.html.j2", **_rewrite_view(list(pair_with_sources(rewrites, used)), seed))
 
 
 def _rewrite_view(pairs: Sequence[tuple[Record, Record]], seed: int) -> dict[str, Any]:
@@ -60,7 +60,7 @@ def _rewrite_view(pairs: Sequence[tuple[Record, Record]], seed: int) -> dict[str
     }
 
 
-def _render(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
     templates.filters["commas"] = "{:,}".format
     return templates.get_template(template).render(values)

@@ -26,7 +26,7 @@ from ray.data.block import BlockMetadata
 from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from augment.transfer.engines import EngineChoice, load_rewriter
+from augment.transfer.engines import TRAINED, EngineChoice, load_rewriter
 from augment.transfer.identity import Identity, differences, identify, model_files
 from augment.transfer.rewriter import Rewriter, TransferSettings
 from charge_prediction.data.record import Record
@@ -78,7 +78,7 @@ def on_cluster(
 
 def pool_for(resources: dict[str, float], engine: EngineChoice, most: int | None) -> tuple[int, int]:
     """How many actors, and the GPUs of each: one actor a GPU where the engine can use them, else one a CPU."""
-    gpus = int(resources.get("GPU", 0)) if engine.engine != "rules" and engine.device != "cpu" else 0
+    gpus = int(resources.get("GPU", 0)) if engine.engine in TRAINED and engine.device != "cpu" else 0
     cpus = int(resources.get("CPU", 0))
     return max(1, min(gpus or cpus, cpus, most or cpus)), min(gpus, 1)
 

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from augment.transfer.engines import BUNDLED_MODEL, EngineChoice
+from augment.transfer.engines import BUNDLED_MODEL, TRAINED, EngineChoice
 from augment.transfer.rewriter import TransferSettings
 
 # Each value under the name that the user knows it by.
@@ -21,7 +21,11 @@ _MODEL, _PHRASES = "the model", "the phrases"
 def identify(engine: EngineChoice, settings: TransferSettings, options: Mapping[str, Any]) -> Identity:
     """Files count by their content, so they may move. `options` are the command's others, such as `limit`."""
     values = asdict(engine) | asdict(settings) | dict(options)
-    del values["model"], values["phrases"]
+    del values["model"], values["phrases"], values["llm"]
+    # Unset where they are not used, as in the runs that were stored without them.
+    values["no_guard"] = None if values.pop("guard") else True
+    values["like"] = hashlib.sha256(ascii(list(engine.like)).encode()).hexdigest()[:8] if engine.like else None
+    values["llm_model"] = engine.llm.identity if engine.llm else None
     values["from"], values["no_bundled_phrases"] = values.pop("source"), not values.pop("bundled_phrases")
     bundled = sorted(_BUNDLED_PHRASES.glob("*.tsv")) if engine.bundled_phrases else []
     identity = {f"--{name.replace('_', '-')}": value for name, value in values.items()} | {
@@ -44,7 +48,7 @@ def differences(first: Identity, second: Identity) -> str:
 
 def model_files(engine: EngineChoice) -> list[Path]:
     """The weights, config and vocabulary, without the checkpoint and log that training leaves beside them."""
-    if engine.engine == "rules":
+    if engine.engine not in TRAINED:
         return []
     names = "config.json", "model.safetensors", "characters.json", "spiece.model", "words.json"
     return [path for name in names if (path := Path(engine.model or BUNDLED_MODEL) / name).is_file()]

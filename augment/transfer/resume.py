@@ -61,7 +61,7 @@ class Run:
     def transfer(self, records: Iterable[Record], show: Callable[[str, int], None]) -> Tally:
         """`records` are all of the input. Those already rewritten are read again, to see that they are the same."""
         job, journal = self._job, self._journal
-        batches = in_batches(records, job.settings)
+        batches = in_batches(records, job.settings, job.engine)
         if not journal:
             tally = Tally()
             with closing(self._rewritten(batches)) as results:

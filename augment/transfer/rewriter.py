@@ -22,7 +22,10 @@ _REDRAWS = 4
 
 @dataclass(frozen=True)
 class TransferSettings:
-    """`source` is the style to rewrite from; by default, the first of the engine's that is not `to`."""
+    """`source` is the style to rewrite from; by default, the first of the engine's that is not `to`.
+
+    Without `guard`, no fact is protected or checked.
+    """
 
     to: str = "lay"
     source: str | None = None
@@ -30,6 +33,7 @@ class TransferSettings:
     seed: int = 0
     keep_boilerplate: bool = False
     offence_names: bool = True
+    guard: bool = True
 
 
 @dataclass
@@ -47,17 +51,33 @@ class _Draft:
         pairs = zip(self.texts, self.document.passages, strict=True)
         return self.document.join([text or passage.text for text, passage in pairs])
 
+    def aligned(self) -> list[list[int]]:
+        """Each rewritten passage's start and end in the source as cut, and then in the rewrite."""
+        places, old, new = [], 0, 0
+        for gap, passage, text in zip(self.document.gaps, self.document.passages, self.texts, strict=False):
+            old, new = old + len(gap), new + len(gap)
+            if text:
+                places.append([old, old + len(passage.text), new, new + len(text)])
+            old, new = old + len(passage.text), new + len(text or passage.text)
+        return places
+
 
 class Rewriter:
     """A record's rewrites depend on its text and the seed, not on its id, its charges or its neighbours."""
 
     def __init__(
-        self, engine: Engine, equivalents: Equivalents, settings: TransferSettings, names: Lexicon | None = None
+        self,
+        engine: Engine,
+        equivalents: Equivalents,
+        settings: TransferSettings,
+        names: Lexicon | None = None,
+        aligned: bool = False,
     ) -> None:
-        """`names` decides which offences a passage warrants naming; None allows any."""
+        """`names` decides which offences a passage warrants naming; None allows any. `aligned` adds to `origin`."""
         self.engine, self.settings, self._equivalents, self._names = engine, settings, equivalents, names
-        self._source = settings.source or next(style for style in engine.styles if style != settings.to)
-        for style in (settings.to, self._source):
+        self._aligned = aligned
+        self.source = settings.source or next(style for style in engine.styles if style != settings.to)
+        for style in (settings.to, self.source):
             if style not in engine.styles:
                 raise InputError(f"the style {style!r} is unknown; this model knows {', '.join(engine.styles)}")
         if settings.variants < 1:
@@ -72,11 +92,14 @@ class Rewriter:
             pending = [draft for group in groups for draft in _repeats(group)]
         return [self._record(draft) for group in groups for draft in group]
 
+    def split(self, text: str) -> tuple[Document, list[tuple[int, int]]]:
+        """The passages that the engine is given, and the boilerplate that was cut before."""
+        cutting = self.source == "plls" and not self.settings.keep_boilerplate
+        dropped = find_boilerplate(text) if cutting else []
+        return passages_of(cut(text, dropped), self.engine, self.settings), dropped
+
     def _drafts(self, record: Record) -> list[_Draft]:
-        cutting = self._source == "plls" and not self.settings.keep_boilerplate
-        dropped = find_boilerplate(record.text) if cutting else []
-        kept = cut(record.text, dropped)
-        document = split_passages(kept, find_facts(kept), self.engine.passage_length)
+        document, dropped = self.split(record.text)
         return [_Draft(record, document, dropped, variant) for variant in range(self.settings.variants)]
 
     def _fill(self, drafts: Sequence[_Draft], draw: int) -> None:
@@ -100,15 +123,15 @@ class Rewriter:
     def _verified(self, requests: Sequence[Request]) -> dict[Request, str]:
         """The rewrites that pass the guard."""
         passed = {}
-        for request, text in zip(requests, self.engine.rewrite(requests, self._source, self.settings.to), strict=True):
+        for request, text in zip(requests, self.engine.rewrite(requests, self.source, self.settings.to), strict=True):
             source = request.passage.text
-            if text is None:
+            if text is None or not text.strip():
                 continue
             if not self.settings.offence_names:
                 text = without_added_clauses(request.passage, text)
-            elif self._names:
+            elif self._names and self.settings.guard:
                 text = without_added_clauses(request.passage, text, self._names)
-            if not verify(source, text, self._equivalents):
+            if not self.settings.guard or not verify(source, text, self._equivalents):
                 passed[request] = text
         return passed
 
@@ -129,8 +152,16 @@ class Rewriter:
             "dropped": draft.dropped,
             "source_digest": digest(source.text),
         }
+        if self._aligned:
+            origin["aligned"] = draft.aligned()
+        if not self.settings.guard:
+            origin["guard"] = False
         changes = {"id": f"{source.id}#{draft.variant + 1}", "text": draft.text, "style": self.settings.to}
         return source.model_copy(update=changes | {"origin": Origin.model_validate(origin)}, deep=True)
+
+
+def passages_of(text: str, engine: Engine, settings: TransferSettings) -> Document:
+    return split_passages(text, find_facts(text) if settings.guard else (), engine.passage_length)
 
 
 def _repeats(variants: Sequence[_Draft]) -> list[_Draft]:

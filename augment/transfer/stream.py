@@ -9,6 +9,8 @@ from charge_prediction.data.record import Record
 
 # Enough for the engine to group passages of like length.
 _BATCH_CHARACTERS = 100_000
+# An LLM is slow and may cost money, so less is lost when its run stops.
+_LLM_BATCH_CHARACTERS = 10_000
 _BUNDLED, _DEFAULTS = EngineChoice(), TransferSettings()
 
 
@@ -18,18 +20,20 @@ def transfer(
     """The rewrites of each record, in order. Only a few batches are in memory at a time."""
     # Loaded here even when workers do the work, so that a wrong model or style fails before any is started.
     rewriter = load_rewriter(engine, settings)
-    batches = in_batches(records, settings)
+    batches = in_batches(records, settings, engine)
     results = on_workers(batches, engine, settings, workers) if workers > 1 else map(rewriter.rewrite, batches)
     return (rewrite for rewrites in results for rewrite in rewrites)
 
 
-def in_batches(records: Iterable[Record], settings: TransferSettings) -> Iterator[list[Record]]:
+def in_batches(
+    records: Iterable[Record], settings: TransferSettings, engine: EngineChoice = _BUNDLED
+) -> Iterator[list[Record]]:
     """The borders depend on the records and the settings alone, so a resumed run finds the same ones."""
-    batch, size = [], 0
+    batch, size, limit = [], 0, _LLM_BATCH_CHARACTERS if engine.llm else _BATCH_CHARACTERS
     for record in records:
         batch.append(record)
         size += len(record.text)
-        if size >= _BATCH_CHARACTERS // settings.variants:
+        if size >= limit // settings.variants:
             yield batch
             batch, size = [], 0
     if batch:

@@ -36,7 +36,7 @@ class Tally:
     def summary(self) -> str:
         text = (
             f"{self.rewrites:,} rewrites of {self.facts:,} facts. Fallbacks: {self.fallbacks:,} of {self.passages:,} "
-            f"passages ({self.fallbacks / max(1, self.passages):.1%}) failed the fact guard and were kept as they came."
+            f"passages ({self.fallbacks / max(1, self.passages):.1%}) got no usable rewrite and were kept as they came."
         )
         if self.repeats:
             text += f" {self.repeats:,} variants repeat an earlier one: the engine found no other wording."

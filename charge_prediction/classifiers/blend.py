@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from charge_prediction.classifiers.calibration import calibrated, fit_mix, fit_sharpness, folds
+from charge_prediction.classifiers.calibration import calibrated, fit_calibration, fit_mix, folds
 from charge_prediction.classifiers.config import read_config
 from charge_prediction.classifiers.evidence import telling_words
 from charge_prediction.classifiers.examples import Examples, batches
-from charge_prediction.classifiers.no_charge import Gate
+from charge_prediction.classifiers.no_charge import Gate, strengths
 from charge_prediction.classifiers.scorer import Scorer, checked, fitted, read_arrays, write_folder
 from charge_prediction.classifiers.terms import count_grams
 from charge_prediction.classifiers.tfidf import count_matrix, frequency_in
@@ -36,7 +36,7 @@ Predicts one of {charges} charges (see `config.json`) from a Chinese description
 class _Model:
     charges: list[str]
     scorer: Scorer
-    sharpness: NDArray[np.float64]
+    calibration: NDArray[np.float64]
     gate: Gate
     settings: dict[str, Any]
 
@@ -66,7 +66,7 @@ class BlendClassifier:
         # Glossary sentences would flatter the view that is made of their fellows.
         lay = held_out.only(held_out.lay)
         mix = fit_mix(scores[held_out.lay], lay.labels, lay.texts)
-        sharpness = fit_sharpness(scores @ mix, held_out.labels, held_out.texts)
+        calibration = fit_calibration(scores @ mix, held_out.labels, held_out.texts)
 
         views = Views.fit(examples, terms, counts, others)
         coefficients = np.tensordot(mix.astype(np.float32), views.coefficients, 1)
@@ -76,7 +76,7 @@ class BlendClassifier:
             "held_out": len(held_out.texts),
             "mix": dict(zip(USUAL_MIX, mix.round(2).tolist(), strict=True)),
         }
-        self._model = _Model(examples.charges, scorer, sharpness, Gate.fit(examples, scorer), settings)
+        self._model = _Model(examples.charges, scorer, calibration, Gate.fit(examples, scorer), settings)
         return self
 
     def predict(self, texts: Iterable[str]) -> list[str]:
@@ -92,9 +92,10 @@ class BlendClassifier:
         no_charge: list[bool] = []
         for batch in batches(texts):
             grams = [count_grams(text) for text in batch]
-            scores = model.scorer.scores(model.scorer.tfidf.weigh(grams))
-            parts.append(calibrated(scores, batch, model.sharpness))
-            no_charge += model.gate.tells_of_no_crime(batch, grams, scores).tolist()
+            vectors = model.scorer.tfidf.weigh(grams)
+            scores = model.scorer.scores(vectors)
+            parts.append(calibrated(scores, batch, model.calibration))
+            no_charge += model.gate.tells_of_no_crime(batch, grams, strengths(model.scorer, vectors, scores)).tolist()
         return np.concatenate(parts), no_charge
 
     def words_for(self, text: str, charges: Sequence[str]) -> list[list[str]]:
@@ -104,7 +105,8 @@ class BlendClassifier:
     def save(self, folder: str | Path) -> None:
         model = fitted(self._model)
         arrays = model.scorer.arrays() | model.gate.scorer.arrays("no_charge.")
-        arrays |= {"sharpness": model.sharpness, "no_charge.slope": model.gate.slope}
+        arrays |= {"sharpness": model.calibration[:2], "levelling": model.calibration[2:]}
+        arrays |= {"no_charge.slope": model.gate.slopes[:1], "no_charge.total_slope": model.gate.slopes[1:]}
         counts = {name: model.settings.get(name, 0) for name in ("texts", "held_out")}
         card = _CARD.format(charges=len(model.charges), terms=len(model.scorer.tfidf.terms), **counts)
         write_folder(folder, "blend", model.charges, arrays, model.settings, card)
@@ -113,8 +115,13 @@ class BlendClassifier:
     def load(cls, folder: str | Path) -> Self:
         config, arrays = read_config(Path(folder)), read_arrays(folder)
         scorer = Scorer.of(arrays, len(config.charges), folder)
-        gate = Gate(Scorer.of(arrays, 1, folder, "no_charge."), checked(arrays, "no_charge.slope", (1,), folder))
+        # A folder without these two was saved before they existed; zeros give its answers unchanged.
+        arrays = {"levelling": np.zeros(1), "no_charge.total_slope": np.zeros(1)} | arrays
+        slopes = np.concatenate(
+            [checked(arrays, f"no_charge.{name}", (1,), folder) for name in ("slope", "total_slope")]
+        )
+        gate = Gate(Scorer.of(arrays, 1, folder, "no_charge."), slopes)
+        calibration = np.append(checked(arrays, "sharpness", (2,), folder), checked(arrays, "levelling", (1,), folder))
         classifier = cls()
-        sharpness = checked(arrays, "sharpness", (2,), folder)
-        classifier._model = _Model(config.charges, scorer, sharpness, gate, config.settings)
+        classifier._model = _Model(config.charges, scorer, calibration, gate, config.settings)
         return classifier

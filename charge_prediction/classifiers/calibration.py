@@ -1,4 +1,4 @@
-"""What lay texts, held out in turn, decide: the weight of each view, and a temperature for short and long texts."""
+"""What lay texts, held out in turn, decide: the weight of each view, and how scores become probabilities."""
 
 import re
 from collections import Counter
@@ -17,10 +17,16 @@ Values = NDArray[np.float64]
 _FOLDS = 2
 # A question and a news report, in characters.
 _LENGTHS = np.log([20, 600])
-# What the blend's scores are multiplied by at those lengths, on the development data.
-_USUAL_SHARPNESS = np.array([0.75, 1.0])
+# What the blend's scores are multiplied by at those lengths while the views are weighed, on the development data.
+_MIX_SHARPNESS = np.array([0.75, 1.0])
+# The same for probabilities, and then the levelling.
+_USUAL_CALIBRATION = np.array([0.75, 0.75, 0.6])
+# The best charge's usual lead over the mean, which levelling leaves as it is.
+_USUAL_LEAD = 10
+# A text that hardly speaks for any charge is not raised without limit.
+_LEAST_LEAD = 0.1
 # How far the logarithms are expected to stray from the usual ones.
-_MIX_SPREAD, _SHARPNESS_SPREAD = 0.5, 0.25
+_MIX_SPREAD, _CALIBRATION_SPREAD = 0.5, 0.25
 _SENTENCE = re.compile("[，。？！,.?!]")
 
 
@@ -49,18 +55,18 @@ def fit_mix(scores: NDArray[np.float32], labels: Labels, texts: Sequence[str]) -
     charges, labels = np.unique(labels, return_inverse=True)
     if len(charges) < 2:
         return usual
-    scaled = scores[:, charges] * np.exp(_places(texts) @ np.log(_USUAL_SHARPNESS))[:, None, None]
+    scaled = scores[:, charges] * np.exp(_places(texts) @ np.log(_MIX_SHARPNESS))[:, None, None]
     return _likeliest(lambda mix: scaled @ mix, labels, usual, _MIX_SPREAD)
 
 
-def fit_sharpness(scores: Values, labels: Labels, texts: Sequence[str]) -> Values:
-    """The multipliers for a short and a long text, from scores [texts, charges]."""
+def fit_calibration(scores: Values, labels: Labels, texts: Sequence[str]) -> Values:
+    """The multipliers for a short and a long text, and the levelling, from scores [texts, charges]."""
     places = _places(texts)
-    return _likeliest(lambda sharpness: _logits(scores, places, sharpness), labels, _USUAL_SHARPNESS, _SHARPNESS_SPREAD)
+    return _likeliest(lambda values: _logits(scores, places, values), labels, _USUAL_CALIBRATION, _CALIBRATION_SPREAD)
 
 
-def calibrated(scores: NDArray[np.floating], texts: Sequence[str], sharpness: Values) -> Values:
-    return np.exp(log_softmax(_logits(scores, _places(texts), sharpness), axis=1))
+def calibrated(scores: NDArray[np.floating], texts: Sequence[str], calibration: Values) -> Values:
+    return np.exp(log_softmax(_logits(scores, _places(texts), calibration), axis=1))
 
 
 def _likeliest(logits: Callable[[Values], Values], labels: Labels, usual: Values, spread: float) -> Values:
@@ -74,8 +80,11 @@ def _likeliest(logits: Callable[[Values], Values], labels: Labels, usual: Values
     return usual * np.exp(minimize(loss, np.zeros(len(usual)), method="L-BFGS-B", bounds=[(-5, 5)] * len(usual)).x)
 
 
-def _logits(scores: NDArray[np.floating], places: Values, sharpness: Values) -> Values:
-    return scores * np.exp(places @ np.log(sharpness))[:, None]
+def _logits(scores: NDArray[np.floating], places: Values, calibration: Values) -> Values:
+    """Levelling damps the texts whose scores are all large: they tell of a field of crime, not of one charge in it."""
+    centred = scores - scores.mean(axis=1, keepdims=True)
+    lead = (centred.max(axis=1) / _USUAL_LEAD).clip(min=_LEAST_LEAD)
+    return centred * (np.exp(places @ np.log(calibration[:2])) * lead ** -calibration[2])[:, None]
 
 
 def _places(texts: Sequence[str]) -> Values:

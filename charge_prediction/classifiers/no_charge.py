@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import hstack
+from scipy.sparse import csr_matrix, hstack
 
 from charge_prediction.classifiers.examples import Examples
 from charge_prediction.classifiers.scorer import Scorer
@@ -29,10 +29,10 @@ _LENGTHS, _ODDS_NEEDED = np.log([30, 150]), (0, 1.5)
 
 @dataclass(frozen=True)
 class Gate:
-    """A logistic regression on a text's terms and on the score of its best charge."""
+    """A logistic regression on a text's terms and on how strongly it speaks for some charge."""
 
     scorer: Scorer
-    slope: NDArray[np.float64]  # [1]: the coefficient of the best charge's strength
+    slopes: NDArray[np.float64]  # [2]: the coefficients of the `strengths`
 
     @classmethod
     def fit(cls, examples: Examples, charges: Scorer) -> Self:
@@ -52,25 +52,32 @@ class Gate:
 
         terms, counts = count_matrix(texts)
         tfidf, vectors = Tfidf.largest(terms, inverse_frequency(counts, weights), counts, weights, _MAX_TERMS)
-        features = hstack([vectors, _strength(charges.scores(charges.tfidf.weigh(texts)))[:, None]], format="csr")
-        # The intercept is hardly penalised, so that it can centre the strength.
+        weighed = charges.tfidf.weigh(texts)
+        features = hstack([vectors, strengths(charges, weighed, charges.scores(weighed))], format="csr")
+        # The intercept is hardly penalised, so that it can centre the strengths.
         model = LogisticRegression(C=_COST, solver="liblinear", intercept_scaling=10, random_state=0)
         model.fit(features, np.arange(len(weights)) < len(none), sample_weight=weights)
-        coefficients, intercepts = model.coef_.T[:-1].astype(np.float32), model.intercept_.astype(np.float32)
-        return cls(Scorer.rounded(tfidf, coefficients, intercepts), model.coef_[0, -1:].astype(np.float64))
+        coefficients, intercepts = model.coef_.T[:-2].astype(np.float32), model.intercept_.astype(np.float32)
+        return cls(Scorer.rounded(tfidf, coefficients, intercepts), model.coef_[0, -2:].astype(np.float64))
 
     def tells_of_no_crime(
-        self, texts: Sequence[str], grams: Sequence[Counted], charge_scores: NDArray[np.float32]
+        self, texts: Sequence[str], grams: Sequence[Counted], strength: NDArray[np.float32]
     ) -> NDArray[np.bool_]:
-        strength = _strength(charge_scores)
-        odds = self.scorer.scores(self.scorer.tfidf.weigh(grams))[:, 0] + self.slope * strength
+        odds = self.scorer.scores(self.scorer.tfidf.weigh(grams))[:, 0] + strength @ self.slopes
         needed = np.interp(np.log1p([len(text) for text in texts]), _LENGTHS, _ODDS_NEEDED)
-        return (odds > needed) | (strength == 0)
+        return (odds > needed) | (strength[:, 0] == 0)
 
 
-def _strength(charge_scores: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Zero where no term speaks for any charge."""
-    return _STRENGTH_SCALE * np.log1p(charge_scores.max(axis=1).clip(min=0))
+def strengths(charges: Scorer, vectors: csr_matrix, scores: NDArray[np.float32]) -> NDArray[np.float32]:
+    """[texts, 2]: the best charge's score, and the same without the division by the text's length.
+
+    The second keeps a few words of a crime from drowning in a question about bail. Both are zero where no term
+    speaks for any charge.
+    """
+    best = scores.max(axis=1).clip(min=0)
+    unscaled = csr_matrix((charges.tfidf.idf[vectors.indices], vectors.indices, vectors.indptr), vectors.shape)
+    lengths = np.sqrt(np.asarray(unscaled.power(2).sum(axis=1)))[:, 0]
+    return _STRENGTH_SCALE * np.log1p(np.column_stack([best, best * lengths]))
 
 
 def _bundled(answer: str) -> list[str]:

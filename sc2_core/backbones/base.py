@@ -18,6 +18,11 @@ class Memory:
     states: Tensor
     source: Batch
 
+    @classmethod
+    def unstyled(cls, states: Tensor, source: Batch) -> "Memory":
+        """Zeros stand in the style's place."""
+        return cls(nn.functional.pad(states, (0, 0, 1, 0)), source)
+
     @property
     def mask(self) -> Tensor:
         return nn.functional.pad(self.source.mask, (1, 0), value=True)
@@ -45,6 +50,10 @@ class Scores:
         total = torch.cat([logit - written[..., None], pointer], -1).logsumexp(-1)
         copies = pointer.masked_fill(self.source_ids[:, None] != targets[..., None], -torch.inf)
         return torch.cat([logit, copies], -1).logsumexp(-1) - total
+
+    def loss(self, target: Batch) -> Tensor:
+        """The negative log-likelihood of a token of `target`, on average."""
+        return -self.log_probability(target.ids)[target.mask].mean()
 
     def probabilities(self) -> Tensor:
         """(batch, steps, vocabulary)."""

@@ -22,9 +22,12 @@ BackboneSettings = Annotated[CompactSettings | BertSettings | T5Settings, Field(
 
 
 def new_backbone(
-    settings: BackboneSettings, passages: Iterable[Passage], slot_kinds: Sequence[str], unit: Unit
+    settings: BackboneSettings, passages: Iterable[Passage], slot_kinds: Sequence[str], unit: Unit, marks: str = ""
 ) -> tuple[BackboneSettings, Backbone, Tokenizer]:
-    """A backbone to train, with pretrained weights where it has them, and the settings that `saved_backbone` needs."""
+    """A backbone to train, with pretrained weights where it has them, and the settings that `saved_backbone` needs.
+
+    `marks` are characters to add at the end of a T5's vocabulary.
+    """
     if isinstance(settings, CompactSettings):
         characters = CharacterTokenizer(common_characters(passages, settings.characters), slot_kinds, unit)
         return settings, CompactBackbone(settings, characters.special), characters
@@ -43,9 +46,8 @@ def new_backbone(
             bert = BertBackbone(settings, characters)
             bert.load_pretrained(settings, characters)
             return settings, bert, characters
-        tokenizer = _piece_tokenizer(
-            settings, Path(str(cached_file(settings.pretrained, pieces.FILE))), slot_kinds, unit
-        )
+        model = Path(str(cached_file(settings.pretrained, pieces.FILE))).read_bytes()
+        tokenizer = _piece_tokenizer(settings, pieces.with_characters(model, marks), slot_kinds, unit)
         t5 = T5Backbone(settings, tokenizer.special)
         t5.load_pretrained(settings)
         return settings, t5, tokenizer
@@ -58,7 +60,7 @@ def saved_backbone(
 ) -> tuple[Backbone, Tokenizer]:
     """The backbone of a model folder, before its weights are read."""
     if isinstance(settings, T5Settings):
-        tokenizer = _piece_tokenizer(settings, folder / pieces.FILE, slot_kinds, unit)
+        tokenizer = _piece_tokenizer(settings, (folder / pieces.FILE).read_bytes(), slot_kinds, unit)
         return T5Backbone(settings, tokenizer.special), tokenizer
     characters = CharacterTokenizer.load(folder, slot_kinds, unit)
     if isinstance(settings, BertSettings):
@@ -66,5 +68,5 @@ def saved_backbone(
     return CompactBackbone(settings, characters.special), characters
 
 
-def _piece_tokenizer(settings: T5Settings, file: Path, slot_kinds: Sequence[str], unit: Unit) -> Tokenizer:
-    return pieces.PieceTokenizer(file, settings.pad_id, settings.start_id, settings.end_id, slot_kinds, unit)
+def _piece_tokenizer(settings: T5Settings, model: bytes, slot_kinds: Sequence[str], unit: Unit) -> Tokenizer:
+    return pieces.PieceTokenizer(model, settings.pad_id, settings.start_id, settings.end_id, slot_kinds, unit)

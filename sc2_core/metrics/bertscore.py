@@ -1,4 +1,4 @@
-"""BERTScore F1 (Zhang et al. 2020), without IDF weights and not rescaled, as in SC2's Table 2."""
+"""BERTScore (Zhang et al. 2020), without IDF weights and not rescaled, as in SC2's Table 2."""
 
 from functools import lru_cache
 
@@ -26,17 +26,21 @@ class BertScore:
         self._model.encoder.layer = layers[:layer]
         self._model.to(best_device()).eval()
         self._window = min(self._tokenizer.model_max_length, self._model.config.max_position_embeddings) - 2
-        # Several outputs in a row share their reference.
-        self._reference_states = lru_cache(maxsize=1)(self._states)
+        # Several outputs in a row share their reference, and some repeat it.
+        self._cached_states = lru_cache(maxsize=2)(self._states)
         self.signature = f"{model},layer-{layer},no-idf,not-rescaled"
 
     def f1(self, output: str, reference: str) -> float:
-        (ours, our_words), (theirs, their_words) = self._states(output), self._reference_states(reference)
+        return self.scores(output, reference)[2]
+
+    def scores(self, output: str, reference: str) -> tuple[float, float, float]:
+        """Precision, recall and F1."""
+        (ours, our_words), (theirs, their_words) = self._cached_states(output), self._cached_states(reference)
         if not our_words.any() or not their_words.any():
-            return 0.0
+            return 0.0, 0.0, 0.0
         # As in the authors' code, a word may match [CLS] or [SEP], which are not scored themselves.
         precision, recall = _best_match(ours[our_words], theirs), _best_match(theirs[their_words], ours)
-        return 2 * precision * recall / (precision + recall)
+        return precision, recall, 2 * precision * recall / (precision + recall)
 
     @torch.inference_mode()
     def _states(self, text: str) -> tuple[Tensor, Tensor]:

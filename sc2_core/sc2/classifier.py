@@ -35,6 +35,5 @@ class StyleClassifier(nn.Module):
             texts = replace(texts, units=torch.zeros_like(texts.units))
         visible = (texts.units[:, :, None] == texts.units[:, None]) & texts.mask[:, None]
         states = self.norm(self.encoder(texts.embed(self.embedding), visible))
-        membership = texts.membership()
-        means = (membership.to(states.dtype) @ states) / membership.sum(-1, keepdim=True).clamp(min=1)
-        return Verdict(nn.functional.normalize(means.float(), dim=-1), self.head(means).float(), membership.any(-1))
+        means, real = texts.sentence_means(states), texts.membership().any(-1)
+        return Verdict(nn.functional.normalize(means.float(), dim=-1), self.head(means).float(), real)

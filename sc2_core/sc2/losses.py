@@ -28,7 +28,7 @@ class LossSettings(Settings):
 
 def reconstruction(scores: Scores, target: Batch) -> Tensor:
     """Each term of Eq. 8, and Eq. 9."""
-    return -scores.log_probability(target.ids)[target.mask].mean()
+    return scores.loss(target)
 
 
 def style(verdict: Verdict, wanted: Tensor) -> Tensor:

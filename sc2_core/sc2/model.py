@@ -30,8 +30,12 @@ class ModelSettings(Settings):
 
 @dataclass(frozen=True)
 class Content:
-    """A text without its style. `words` is (batch, tokens, width); `log_shares` is (layers, batch, tokens, 2)."""
+    """A text without its style. `log_shares` is (layers, batch, tokens, 2).
 
+    `original` and `words` are (batch, tokens, width), before and after the weighers.
+    """
+
+    original: Tensor
     words: Tensor
     log_shares: Tensor
     source: Batch
@@ -57,13 +61,13 @@ class Sc2Model(nn.Module):
         states, positions, mask = self._encode(source, membership)
         rotation, embedding = Rotation(positions, self.backbone.shape), self.styles(style)
         counts = [source.ids.shape[1], sentence_mask.shape[1]]
-        log_shares = []
+        original, log_shares = states[:, : counts[0]], []
         for weigher, refiner in zip(self.weighers, self.refiners, strict=True):
             words, sentences = states.split(counts, 1)
             words, shares = weigher(words, source.mask, sentences, sentence_mask, embedding)
             states = refiner(torch.cat([words, sentences], 1), rotation, mask[:, None])
             log_shares.append(shares)
-        return Content(states[:, : counts[0]], torch.stack(log_shares), source)
+        return Content(original, states[:, : counts[0]], torch.stack(log_shares), source)
 
     def fuse(self, content: Content, style: Tensor) -> Memory:
         """Eq. 4: the wanted style's embedding in front of the words, through Transformer layers."""

@@ -13,8 +13,7 @@ from sc2_core.sc2 import losses
 from sc2_core.sc2.classifier import StyleClassifier
 from sc2_core.sc2.model import Sc2Model
 from sc2_core.sc2.nar import NarDecoder, swapped_order
-
-Terms = dict[str, Tensor]
+from sc2_core.training.trainee import Terms
 
 
 class ObjectiveSettings(losses.LossSettings):

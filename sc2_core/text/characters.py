@@ -35,7 +35,10 @@ class CharacterTokenizer(Tokenizer):
 
     @classmethod
     def load(cls, folder: Path, slot_kinds: Sequence[str], unit: Unit) -> "CharacterTokenizer":
-        return cls(json.loads((folder / FILE).read_bytes()), slot_kinds, unit)
+        characters = json.loads((folder / FILE).read_bytes())
+        if not isinstance(characters, str):
+            raise ValueError(f"{FILE} holds no characters")
+        return cls(characters, slot_kinds, unit)
 
     def save(self, folder: Path) -> None:
         (folder / FILE).write_text(json.dumps(self.characters, ensure_ascii=False) + "\n", encoding="utf-8")
@@ -49,5 +52,5 @@ class CharacterTokenizer(Tokenizer):
     def _ids(self, text: str, opens_passage: bool) -> list[int]:
         return [self._index[character] for character in text]
 
-    def _piece(self, token: int) -> str:
+    def piece(self, token: int) -> str:
         return self.characters[token - FIRST_CHARACTER]

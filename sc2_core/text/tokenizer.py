@@ -43,6 +43,8 @@ class Tokenizer(ABC):
         self.special = SpecialIds(pad, start, end, size, size + 1, size + 2 + len(slot_kinds))
         self._slot_ids = {kind: size + 2 + index for index, kind in enumerate(slot_kinds)}
         self._unit = unit
+        # Characters of the vocabulary that serve as marks. In a text they go into slots.
+        self.reserved = ""
 
     @abstractmethod
     def knows(self, character: str) -> bool: ...
@@ -58,7 +60,7 @@ class Tokenizer(ABC):
     def _ids(self, text: str, opens_passage: bool) -> list[int]: ...
 
     @abstractmethod
-    def _piece(self, token: int) -> str: ...
+    def piece(self, token: int) -> str: ...
 
     def encode(self, passage: Passage) -> Encoded:
         ids: list[int] = []
@@ -78,16 +80,21 @@ class Tokenizer(ABC):
 
     def decode(self, ids: Sequence[int], slots: Sequence[str]) -> str:
         """`ids` holds no end token, and one slot token for each of `slots`."""
+        return "".join(self.spelled(ids, slots)).strip()
+
+    def spelled(self, ids: Sequence[int], slots: Sequence[str]) -> list[str]:
+        """The text of each token."""
         fillings = iter(slots)
-        return "".join(
-            next(fillings) if token >= self.special.first_slot else self._piece(token) for token in ids
-        ).strip()
+        return [next(fillings) if token >= self.special.first_slot else self.piece(token) for token in ids]
+
+    def _spells(self, character: str) -> bool:
+        return character not in self.reserved and self.knows(character)
 
     def _runs(self, passage: Passage) -> Iterator[tuple[str, int | None]]:
         """The passage in order, as text to spell (None) and text for a slot (its id)."""
         other, done = self.special.first_slot, 0
         for span in (*passage.protected, None):
-            for known, run in groupby(passage.text[done : span.start if span else None], self.knows):
+            for known, run in groupby(passage.text[done : span.start if span else None], self._spells):
                 yield "".join(run), None if known else other
             if span:
                 yield passage.text[span.start : span.end], self._slot_ids.get(span.kind, other)

@@ -31,6 +31,7 @@ class TrainingSettings(Settings):
     log_every: PositiveInt = 20
     checkpoint_every: PositiveInt = 100
     validate_every: PositiveInt = 500
+    export_every: PositiveInt | None = None
 
     @property
     def steps(self) -> int:
@@ -92,7 +93,7 @@ def train(
     """Trains to the end, from the checkpoint in `folder` if there is one, and leaves the model there.
 
     A step's batches depend only on the seed and the step's number, so a resumed run equals an unbroken one.
-    The model as it stood after each earlier stage is left in `stages/NAME`.
+    The model as it stood after each earlier stage is left in `stages/NAME`, and with `export_every` in `steps/N`.
     """
     run = _Run(trainee, settings, folder, on_step)
     for number, stage in enumerate(settings.stages):
@@ -156,6 +157,8 @@ class _Run:
                 recent, since = [], time.monotonic()
             if self.step == last and last < settings.steps:
                 self.trainee.export(self.folder / "stages" / stage.name)
+            if settings.export_every and self.step % settings.export_every == 0:
+                self.trainee.export(self.folder / "steps" / str(self.step))
             if self.step == last or self.step % settings.checkpoint_every == 0:
                 state = Checkpoint.of(self.step, self.history[: number + 1], self.trainee, optimizers)
                 state.write(self.folder / CHECKPOINT)

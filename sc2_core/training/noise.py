@@ -1,4 +1,4 @@
-"""Damage for a denoising stage, which stands in for pretraining. Ours, not the paper's."""
+"""Damage that a model learns to undo."""
 
 import random
 
@@ -11,6 +11,7 @@ def corrupt(text: Encoded, donor: Encoded, rate: float, special: SpecialIds, rng
     """Starts an edit at `rate` of the tokens: a short span is deleted, added from `donor`, or replaced from it.
 
     With a donor in another style, undoing the damage is a first lesson in transfer. Slots and the end stay.
+    It stands in for pretraining, and is ours.
     """
     spare = [token for token in donor.ids[:-1] if token < special.first_slot]
     kept: list[tuple[int, int]] = []
@@ -27,3 +28,14 @@ def corrupt(text: Encoded, donor: Encoded, rate: float, special: SpecialIds, rng
     # A sentence may have lost all its tokens.
     renumbered = {unit: number for number, unit in enumerate(dict.fromkeys(unit for _, unit in kept))}
     return Encoded([token for token, _ in kept], [renumbered[unit] for _, unit in kept], text.slots)
+
+
+def drop_and_blank(text: Encoded, drop: float, blank: float, special: SpecialIds, rng: random.Random) -> Encoded:
+    """Drops a share of the tokens, and puts `<SEN>` as a blank for a share of the rest. Slots and the end stay."""
+    ids = []
+    for token in text.ids:
+        if token >= special.first_slot or token == special.end:
+            ids.append(token)
+        elif rng.random() >= drop:
+            ids.append(special.sentence if rng.random() < blank else token)
+    return Encoded(ids, [0] * len(ids), text.slots)

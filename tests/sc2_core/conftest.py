@@ -9,7 +9,8 @@ import torch
 
 from sc2_core.batch import Batch
 from sc2_core.engine import Passage, Span
-from sc2_core.sc2.trainee import Corpus, Sc2Settings, Sc2Trainee
+from sc2_core.sc2.trainee import Sc2Settings, Sc2Trainee
+from sc2_core.training.data import Corpus
 
 SHARED = "山水风云花草鸟鱼"
 # A style is the word that closes each of its sentences.

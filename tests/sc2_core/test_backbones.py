@@ -13,7 +13,7 @@ from sc2_core.backbones.cursor import Cursor
 from sc2_core.batch import Batch
 from sc2_core.engine import Passage
 from sc2_core.errors import StyleTransferError
-from sc2_core.sc2.folder import load_engine
+from sc2_core.methods import load_engine
 from sc2_core.text.tokenizer import Encoded
 from sc2_core.training.loop import train
 

@@ -9,7 +9,6 @@ import torch
 
 from sc2_core.batch import Batch
 from sc2_core.engine import Passage, Request
-from sc2_core.sc2 import engine
 
 assert_close = partial(torch.testing.assert_close, atol=1e-4, rtol=1e-4)
 
@@ -105,5 +104,5 @@ def test_a_rewrite_does_not_depend_on_the_other_requests(new_trainee, passages, 
     assert len(set(alone) - {None}) >= 3
     assert rewrite(requests) == alone
     assert rewrite(requests[::-1]) == alone[::-1]
-    monkeypatch.setattr(engine, "_BATCH_TOKENS", 30)
+    monkeypatch.setattr("sc2_core.network_engine._BATCH_TOKENS", 30)
     assert rewrite(requests) == alone

@@ -6,7 +6,7 @@ import torch
 
 from sc2_core.engine import Request
 from sc2_core.errors import StyleTransferError
-from sc2_core.sc2.folder import load_engine, save_engine
+from sc2_core.methods import load_engine
 
 
 def test_a_model_round_trips_without_its_pretrained_source(trainee, passages, batch_of, tmp_path):
@@ -30,7 +30,7 @@ def test_a_model_round_trips_without_its_pretrained_source(trainee, passages, ba
 def test_a_folder_holds_three_files_and_is_named_by_its_weights(new_trainee, tmp_path):
     engine = new_trainee().engine
     for name, dtype in (("one", torch.float32), ("same", torch.float32), ("half", torch.bfloat16)):
-        save_engine(engine, tmp_path / name, dtype)
+        engine.save(tmp_path / name, dtype)
     one, same, half = (load_engine(tmp_path / name) for name in ("one", "same", "half"))
     assert {path.name for path in (tmp_path / "one").iterdir()} == {
         "config.json",

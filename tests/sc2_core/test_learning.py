@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from sc2_core.engine import Request
-from sc2_core.sc2.folder import load_engine
+from sc2_core.methods import load_engine
 from sc2_core.sc2.trainee import Sc2Trainee
 from sc2_core.training.loop import train
 

@@ -122,7 +122,7 @@ def test_any_text_survives_the_character_tokenizer(passage, unit):
 
 @pytest.fixture(scope="module")
 def pieces(longlm_folder):
-    return PieceTokenizer(longlm_folder / "spiece.model", 5, 1, 2, ("money",))
+    return PieceTokenizer((longlm_folder / "spiece.model").read_bytes(), 5, 1, 2, ("money",))
 
 
 def round_trip(tokenizer, passage):

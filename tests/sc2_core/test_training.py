@@ -8,8 +8,9 @@ from safetensors.torch import load_file
 
 from sc2_core.engine import Passage
 from sc2_core.errors import StyleTransferError
-from sc2_core.sc2.trainee import Corpus, Sc2Trainee
+from sc2_core.sc2.trainee import Sc2Trainee
 from sc2_core.text.characters import CharacterTokenizer
+from sc2_core.training.data import Corpus
 from sc2_core.training.loop import CHECKPOINT, LOG, train
 from sc2_core.training.noise import corrupt
 from sc2_core.training.sampling import ByLength
@@ -139,7 +140,7 @@ def test_a_pair_that_cannot_be_written_teaches_copying(new_trainee, stage):
 
 @pytest.mark.parametrize(
     ("objectives", "message"),
-    [({"sc3": 1}, "unknown objective"), ({"sc2": 1}, "must come before"), ({"classifiers": 1, "denoise": 1}, "own")],
+    [({"sc3": 1}, "unknown objective"), ({"sc2": 1}, "must come before"), ({"classifiers": 1, "denoise": 1}, "other")],
 )
 def test_stages_that_make_no_sense_are_refused(tiny_settings, stage, objectives, message):
     with pytest.raises(ValidationError, match=message):

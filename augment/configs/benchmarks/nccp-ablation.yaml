@@ -8,20 +8,23 @@ lay_examples: [0, 1, 2]
 augmenters:
   duplicate: {engine: duplicate}
   eda: {engine: eda}
-  rules: {engine: rules}
+  rules: {engine: rules, seed: 0}
   sc2-paper:
     engine: sc2
     recipe: legal-paper
-    corpus:
+    seed: 0
+    corpus: &corpus
       plls: ["${AUGMENT_DATA}/legal/cail.jsonl"]
       lay: ["${AUGMENT_DATA}/legal/news_unlabelled.jsonl"]
-  sc2-guided: {engine: sc2}
+  styins: {engine: styins, recipe: legal-styins, seed: 0, corpus: *corpus}
+  sc2-guided: {engine: sc2, seed: 0}
 conditions:
   baseline: {}
   duplicate: {augmenter: duplicate}
   eda: {augmenter: eda}
   rules: {augmenter: rules}
   sc2-paper: {augmenter: sc2-paper}
+  styins: {augmenter: styins}
   sc2-guided: {augmenter: sc2-guided}
   glossary: {glossary: true}
   sc2-guided+glossary: {augmenter: sc2-guided, glossary: true}
@@ -29,6 +32,7 @@ differences:
   - [eda, duplicate]
   - [rules, duplicate]
   - [sc2-paper, duplicate]
+  - [styins, duplicate]
   - [sc2-guided, duplicate]
   - [sc2-guided, rules]
   - [glossary, baseline]

@@ -9,10 +9,11 @@ folds: ["${AUGMENT_DATA}/legal/nccp_a.json", "${AUGMENT_DATA}/legal/nccp_b.json"
 seeds: [0, 1, 2]
 augmenters:
   duplicate: {engine: duplicate}
-  sc2: {engine: sc2}
+  sc2: {engine: sc2, seed: 0}
   storytrans:
     engine: storytrans
     recipe: legal-storytrans
+    seed: 0
     corpus:
       plls: [*plls]
       lay: ["${AUGMENT_DATA}/legal/news_unlabelled.jsonl"]

@@ -15,6 +15,6 @@ training:
   stages:
     - {name: classifiers, objectives: {classifiers: 1}, steps: 400, batch_size: 32, learning_rate: 1.0e-3, warmup: 20, decay: 0.5}
     - {name: denoise, objectives: {denoise: 1}, steps: 200, batch_size: 24, learning_rate: 2.0e-3, optimizer: muon, warmup: 40}
-    - {name: distil, objectives: {distil: 1}, steps: 4000, batch_size: 24, learning_rate: 2.0e-3, optimizer: muon, warmup: 20}
-    - {name: anneal, objectives: {distil: 1}, steps: 8000, batch_size: 24, learning_rate: 2.0e-3, optimizer: muon, warmup: 20, decay: 1}
+    - {name: distil, objectives: {distil: 1}, steps: 2000, batch_size: 24, learning_rate: 2.0e-3, optimizer: muon, warmup: 20}
+    - {name: anneal, objectives: {distil: 1}, steps: 3000, batch_size: 24, learning_rate: 2.0e-3, optimizer: muon, warmup: 20, decay: 1}
     - {name: sc2, objectives: {sc2: 0.02, distil: 1}, steps: 60, batch_size: 16, learning_rate: 2.0e-5, warmup: 20, decay: 0.5}

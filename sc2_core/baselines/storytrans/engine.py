@@ -1,97 +1,62 @@
-"""A trained StoryTrans model as an engine, and how it is read from its folder."""
+"""A trained StoryTrans model as an engine."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-import torch
+from torch import Tensor
 
-from sc2_core.backbones.base import OneByOne
-from sc2_core.baselines.storytrans.masking import Masked, MaskingTokenizer
+from sc2_core.backbones.base import Drafting, OneByOne
+from sc2_core.backbones.build import saved_backbone
+from sc2_core.baselines.storytrans.masking import Frequencies, Masked, Masking
 from sc2_core.baselines.storytrans.model import ModelSettings, StoryTransModel
 from sc2_core.batch import Batch
 from sc2_core.decoding.constraints import SlotConstraint
 from sc2_core.decoding.search import Row, generate
-from sc2_core.engine import Request, check_styles
-from sc2_core.hardware import named_device
-from sc2_core.sc2.engine import SamplingSettings
-from sc2_core.sc2.folder import load_weights, read_description, reporting_damage
-from sc2_core.settings import Settings
-
-_BATCH_ROWS = 256
+from sc2_core.network_engine import Description, NetworkEngine, Written
+from sc2_core.text.characters import CharacterTokenizer
+from sc2_core.text.tokenizer import Encoded, Tokenizer
 
 
-class Description(Settings):
-    """All of a model but its weights, vocabulary and word counts."""
-
-    styles: tuple[str, ...]
-    slot_kinds: tuple[str, ...] = ()
+class StoryTransDescription(Description):
     model: ModelSettings = ModelSettings()
-    sampling: SamplingSettings = SamplingSettings()
 
 
-@dataclass
-class StoryTransEngine:
-    network: StoryTransModel
-    tokenizer: MaskingTokenizer
-    description: Description
-    model: str = "unsaved"
-    name = "storytrans"
+class StoryTransEngine(NetworkEngine[StoryTransModel]):
+    name, title, schema = "storytrans", "StoryTrans", StoryTransDescription
 
     @classmethod
-    def load(cls, folder: Path, device: str = "auto") -> "StoryTransEngine":
-        description = read_description(folder, Description, cls.name, "StoryTrans")
-        settings = description.model
-        with reporting_damage(folder):
-            tokenizer = MaskingTokenizer.read(folder, settings.keyword_share, description.slot_kinds, settings.unit)
-            network = StoryTransModel(settings, tokenizer, len(description.styles))
-            identity = load_weights(network, folder)
-        return cls(network.to(named_device(device)).eval(), tokenizer, description, identity)
+    def empty(cls, description: Description, folder: Path) -> tuple[StoryTransModel, Tokenizer]:
+        settings, slot_kinds = description.model, description.slot_kinds
+        if settings.backbone:
+            backbone, tokenizer = saved_backbone(settings.backbone, folder, slot_kinds, settings.unit)
+        else:
+            backbone, tokenizer = None, CharacterTokenizer.load(folder, slot_kinds, settings.unit)
+        masking = Masking(tokenizer, Frequencies.read(folder), settings.keyword_share)
+        return StoryTransModel(settings, masking, len(description.styles), backbone), tokenizer
 
-    @property
-    def styles(self) -> Sequence[str]:
-        return self.description.styles
+    def start(self, batch: Batch, rows: Sequence[Row], source: Tensor, target: Tensor) -> Drafting:
+        """The first stage's decoder, for a batch of outlines."""
+        restyler = self.network.restyler
+        return OneByOne(restyler.start(restyler.fuse(restyler.encode(batch), target)))
 
-    @property
-    def passage_length(self) -> int:
-        return self.description.model.passage_length
+    def _save_vocabulary(self, folder: Path) -> None:
+        super()._save_vocabulary(folder)
+        self.network.masking.frequencies.save(folder)
 
-    @property
-    def device(self) -> torch.device:
-        return self.network.restyler.styles.weight.device
+    def _decode(self, texts: Sequence[Encoded], rows: Sequence[Row], source: str, target: str) -> list[Written]:
+        masking = self.network.masking
+        masked = [masking.masked(text) for text in texts]
+        outlines = super()._decode([masking.outline(text.sentences) for text in masked], rows, source, target)
+        ended = {index: outline for index, outline in enumerate(outlines) if outline is not None}
+        filled = self._fill([masked[i] for i in ended], list(ended.values()), [rows[i] for i in ended]) if ended else []
+        written = dict(zip(ended, filled, strict=True))
+        return [written.get(index) for index in range(len(texts))]
 
-    @torch.no_grad()
-    def rewrite(self, requests: Sequence[Request], source: str, target: str) -> list[str | None]:
-        check_styles(self, source, target)
-        texts, sampling = [self.tokenizer.masked(request.passage) for request in requests], self.description.sampling
-        rows = [sampling.row(request, text.whole) for request, text in zip(requests, texts, strict=True)]
-        rewrites: list[str | None] = [None] * len(requests)
-        order = sorted(range(len(texts)), key=lambda index: len(texts[index].whole.ids))
-        for start in range(0, len(order), _BATCH_ROWS):
-            group = order[start : start + _BATCH_ROWS]
-            outlines = self._restyle([texts[i] for i in group], [rows[i] for i in group], target)
-            ended = {index: outline for index, outline in zip(group, outlines, strict=True) if outline is not None}
-            filled = self._fill([texts[i] for i in ended], list(ended.values()), [rows[i] for i in ended])
-            for index, ids in zip(ended, filled, strict=True):
-                rewrites[index] = None if ids is None else self.tokenizer.decode(ids, texts[index].whole.slots)
-        return rewrites
-
-    def _restyle(self, texts: Sequence[Masked], rows: Sequence[Row], target: str) -> list[list[int] | None]:
-        tokenizer, restyler, special = self.tokenizer, self.network.restyler, self.tokenizer.special
-        batch = Batch.of([tokenizer.outline(text.sentences) for text in texts], special.pad, self.device)
-        wanted = torch.full((len(texts),), self.styles.index(target), device=self.device)
-        decoding = OneByOne(restyler.start(restyler.fuse(restyler.encode(batch), wanted)))
-        return generate(decoding, SlotConstraint(batch, special, tokenizer.unwritable()), rows, special, self.device)
-
-    def _fill(
-        self, texts: Sequence[Masked], outlines: Sequence[list[int]], rows: Sequence[Row]
-    ) -> list[list[int] | None]:
-        if not texts:
-            return []
-        tokenizer, special = self.tokenizer, self.tokenizer.special
-        gapped = [tokenizer.gapped(outline, text.keywords) for outline, text in zip(outlines, texts, strict=True)]
-        batch = Batch.of(gapped, special.pad, self.device)
-        constraint = SlotConstraint(batch, special, [*tokenizer.unwritable(), tokenizer.mask, tokenizer.boundary])
+    def _fill(self, texts: Sequence[Masked], outlines: Sequence[list[int]], rows: Sequence[Row]) -> list[Written]:
+        masking, special = self.network.masking, self.tokenizer.special
+        batch = self.batch([masking.gapped(one, text.keywords) for one, text in zip(outlines, texts, strict=True)])
+        constraint = SlotConstraint(batch, special, [*self.tokenizer.unwritable(), masking.mask, masking.boundary])
         # Variety comes from the first stage; sampling here would only misspell keywords.
         greedy = [replace(row, min_p=1.0) for row in rows]
         return generate(OneByOne(self.network.filler.start(batch)), constraint, greedy, special, self.device)

@@ -6,7 +6,7 @@ import torch
 from pydantic import NonNegativeFloat
 from torch import Tensor
 
-from sc2_core.baselines.storytrans.model import Sentences
+from sc2_core.baselines.storytrans.restyler import Sentences
 from sc2_core.settings import Settings
 
 _NO_SENTENCE = -100

@@ -1,25 +1,22 @@
 """Takes a passage's keywords out, and lays out what each of StoryTrans's two stages reads."""
 
-import json
 import math
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 
 from pydantic import PositiveInt, TypeAdapter
 
 from sc2_core.engine import Passage
 from sc2_core.metrics.words import words
-from sc2_core.text import characters
-from sc2_core.text.characters import CharacterTokenizer
-from sc2_core.text.sentences import Unit
-from sc2_core.text.tokenizer import Encoded
+from sc2_core.text.tokenizer import Encoded, Tokenizer
 
 FILE = "words.json"
 # `<mask>` and `<Sen>`. A decoder writes both freely, so they are characters (private ones) and not slots.
-_MARKS = "\ue000\ue001"
+MARKS = "\ue000\ue001"
 
 
 @dataclass(frozen=True)
@@ -33,6 +30,16 @@ class Frequencies:
     def of(cls, passages: Sequence[Passage]) -> "Frequencies":
         counts = Counter(word for passage in passages for word in set(words(_unprotected(passage))))
         return cls(len(passages), {word: n for word, n in sorted(counts.items()) if n > 1 and _can_be_key(word)})
+
+    @classmethod
+    def read(cls, folder: Path) -> "Frequencies":
+        try:
+            return TypeAdapter(cls).validate_json((folder / FILE).read_bytes())
+        except ValueError:
+            raise ValueError(f"{FILE} holds no word counts") from None
+
+    def save(self, folder: Path) -> None:
+        (folder / FILE).write_bytes(TypeAdapter(Frequencies).dump_json(self) + b"\n")
 
     def keywords(self, text: Sequence[str], share: float) -> set[str]:
         """The words of highest TF-IDF, up to `share` of those that could be keywords. Ties go to the earlier."""
@@ -50,35 +57,17 @@ class Masked:
     whole: Encoded
 
 
-class MaskingTokenizer(CharacterTokenizer):
-    def __init__(
-        self, vocabulary: str, frequencies: Frequencies, share: float, slot_kinds: Sequence[str], unit: Unit
-    ) -> None:
-        super().__init__(vocabulary.removesuffix(_MARKS) + _MARKS, slot_kinds, unit)
-        self.frequencies, self._share = frequencies, share
-        self.mask, self.boundary = self._ids(_MARKS, opens_passage=False)
+class Masking:
+    """The tokenizer's vocabulary ends with `MARKS`."""
 
-    @classmethod
-    def read(cls, folder: Path, share: float, slot_kinds: Sequence[str], unit: Unit) -> "MaskingTokenizer":
-        vocabulary = json.loads((folder / characters.FILE).read_bytes())
-        if not isinstance(vocabulary, str):
-            raise ValueError(f"{characters.FILE} holds no characters")
-        try:
-            frequencies = TypeAdapter(Frequencies).validate_json((folder / FILE).read_bytes())
-        except ValueError:
-            raise ValueError(f"{FILE} holds no word counts") from None
-        return cls(vocabulary, frequencies, share, slot_kinds, unit)
+    def __init__(self, tokenizer: Tokenizer, frequencies: Frequencies, share: float) -> None:
+        self.tokenizer, self.special, self.frequencies, self._share = tokenizer, tokenizer.special, frequencies, share
+        self.mask, self.boundary = self.special.sentence - 2, self.special.sentence - 1
+        if tokenizer.piece(self.mask) + tokenizer.piece(self.boundary) != MARKS:
+            raise ValueError("the vocabulary lacks StoryTrans's marks")
+        tokenizer.reserved = MARKS
 
-    def save(self, folder: Path) -> None:
-        super().save(folder)
-        (folder / FILE).write_bytes(TypeAdapter(Frequencies).dump_json(self.frequencies) + b"\n")
-
-    def knows(self, character: str) -> bool:
-        """A text's own private characters go into slots, and so never pass for marks."""
-        return character not in _MARKS and super().knows(character)
-
-    def masked(self, passage: Passage) -> Masked:
-        whole = self.encode(passage)
+    def masked(self, whole: Encoded) -> Masked:
         numbered = zip(whole.ids[:-1], whole.units, strict=False)
         sentences = [self._words([token for token, _ in run]) for _, run in groupby(numbered, lambda pair: pair[1])]
         chosen = self.frequencies.keywords([word for sentence in sentences for word, _ in sentence], self._share)
@@ -108,14 +97,18 @@ class MaskingTokenizer(CharacterTokenizer):
         return Encoded(ids, units, [])
 
     def _words(self, ids: Sequence[int]) -> list[tuple[str, list[int]]]:
-        """Each word with its ids. Slots and white space come as words without text."""
-        text = "".join(" " if token >= self.special.first_slot else self._piece(token) for token in ids)
-        found, done = [], 0
+        """Each word with the ids that end in it. Slots and white space come as words without text."""
+        pieces = [" " if token >= self.special.first_slot else self.tokenizer.piece(token) for token in ids]
+        text, ends = "".join(pieces), list(accumulate(map(len, pieces)))
+        found, done, taken = [], 0, 0
         for word in words(text):
             start = text.index(word, done)
-            found += [("", list(ids[done:start])), (word, list(ids[start : start + len(word)]))]
             done = start + len(word)
-        return [*found, ("", list(ids[done:]))]
+            first, last = bisect_right(ends, start), bisect_right(ends, done)
+            if first < last:
+                found += [("", list(ids[taken:first])), (word, list(ids[first:last]))]
+                taken = last
+        return [*found, ("", list(ids[taken:]))]
 
 
 def _can_be_key(word: str) -> bool:

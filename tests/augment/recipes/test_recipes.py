@@ -13,7 +13,7 @@ from augment.recipes.teacher import LexiconTeacher
 from augment.transfer.lexicon import Lexicon
 from charge_prediction.errors import InputError
 from sc2_core.engine import Passage
-from sc2_core.sc2.trainee import Corpus
+from sc2_core.training.data import Corpus
 
 RECIPES = sorted((Path(augment.__file__).parent / "configs" / "recipes").glob("*.yaml"))
 
@@ -25,11 +25,28 @@ def recipe(name):
 @pytest.mark.parametrize("path", RECIPES, ids=lambda path: path.stem)
 def test_every_bundled_recipe_ends_with_its_methods_losses(path):
     bundled = recipe(path.stem)
-    assert {"sc2": "sc2", "storytrans": "transfer"}[bundled.engine] in bundled.training.stages[-1].objectives
+    own = {"sc2": "sc2", "styins": "styins", "stylelm": "restore"}.get(bundled.method.engine.name, "transfer")
+    assert own in bundled.settings.training.stages[-1].objectives
+
+
+def test_a_recipe_extends_another_key_by_key(tmp_path):
+    (tmp_path / "base.yaml").write_text("extends: stories-sc2\nobjectives: {nar_layers: 2}")
+    (tmp_path / "heir.yaml").write_text("extends: base.yaml\nobjectives: {swap_reach: 3}")
+    losses = recipe(str(tmp_path / "heir.yaml")).settings.objectives
+    assert (losses.style_weight, losses.nar_layers, losses.swap_reach) == (0.001, 2, 3)
+    (tmp_path / "base.yaml").write_text("extends: heir.yaml")
+    with pytest.raises(InputError, match="extends itself"):
+        recipe(str(tmp_path / "heir.yaml"))
+
+
+def test_table_5_differs_from_the_papers_recipe_by_one_switch():
+    paper = recipe("stories-sc2").settings.model_dump()
+    for name, part, key in [("no-jscw", "model", "weigh_content"), ("no-consistency", "objectives", "consistency")]:
+        assert recipe(f"stories-sc2-{name}").settings.model_dump() == paper | {part: paper[part] | {key: False}}
 
 
 def test_the_papers_recipe_has_the_papers_settings_and_no_teacher():
-    paper = recipe("legal-paper")
+    paper = recipe("legal-paper").settings
     losses, last = paper.objectives, paper.training.stages[-1]
     assert (losses.style_weight, losses.nar_weight, losses.disentanglement_weight) == (0.05, 1, 1)
     assert (losses.swap_probability, losses.swap_reach, losses.entropy_threshold) == (0.3, 2, 0.15)
@@ -42,8 +59,8 @@ def test_the_papers_recipe_has_the_papers_settings_and_no_teacher():
     [
         (b"about: x\n  bad: [", r"r\.yaml:2: not YAML"),
         (b"about: x", "training: Field required"),
-        (b"engine: gpt", "engine: Input should be 'sc2' or 'storytrans'"),
-        (b"engine: storytrans\nmodel: {weigher_layers: 1}", "model.weigher_layers: Extra"),
+        (b"engine: gpt", "engine: .*choose from sc2, styins"),
+        (b"about: x\nengine: storytrans\nmodel: {weigher_layers: 1}", "model.weigher_layers: Extra"),
         (b"\xff\x00\xfe", "UTF-8"),
     ],
 )

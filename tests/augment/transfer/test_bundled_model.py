@@ -7,8 +7,8 @@ from augment.run import SAMPLE
 from augment.transfer.engines import BUNDLED_MODEL
 from charge_prediction import read_records
 from sc2_core.engine import Request
-from sc2_core.sc2.engine import SamplingSettings
-from sc2_core.sc2.folder import load_engine
+from sc2_core.methods import load_engine
+from sc2_core.network_engine import SamplingSettings
 from sc2_core.text.passages import split_passages
 
 

@@ -106,7 +106,8 @@ def test_a_model_gets_an_actor_for_each_gpu_or_else_for_each_cpu(engine, resourc
 
 def test_a_node_needs_no_file_of_the_model(facts):
     from sc2_core.engine import Passage
-    from sc2_core.sc2.trainee import Corpus, Sc2Settings, Sc2Trainee
+    from sc2_core.sc2.trainee import Sc2Settings, Sc2Trainee
+    from sc2_core.training.data import Corpus
 
     records = list(read_records("in"))[:1]
     corpus = Corpus([Passage(records[0].text)], [Passage(records[0].text)])

@@ -3,12 +3,13 @@ import json
 import numpy as np
 import pytest
 import safetensors.numpy
+from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_matrix
 from scipy.special import softmax
 
 from charge_prediction.classifiers import load_classifier
 from charge_prediction.classifiers.blend import BlendClassifier
-from charge_prediction.classifiers.calibration import calibrated, fit_mix, fit_sharpness, folds
+from charge_prediction.classifiers.calibration import calibrated, fit_calibration, fit_mix, folds
 from charge_prediction.classifiers.evidence import credits
 from charge_prediction.classifiers.examples import Examples
 from charge_prediction.classifiers.ridge import centroids, concentration, ridge
@@ -122,12 +123,31 @@ def drawn(logits, random):
     return (logits + random.gumbel(size=logits.shape)).argmax(axis=1)
 
 
-def test_each_length_gets_the_temperature_that_made_its_labels():
+def test_each_length_gets_the_temperature_and_levelling_that_made_its_labels():
     random = np.random.default_rng(0)
-    scores, texts = random.normal(size=(40_000, 4)), ["短"] * 20_000 + ["长" * 700] * 20_000
-    labels = drawn(scores * np.repeat([0.8, 2], 20_000)[:, None], random)
-    assert fit_sharpness(scores, labels, texts) == pytest.approx([0.8, 2], rel=0.04)
-    assert calibrated(scores[-1:], texts[-1:], np.array([0.8, 2])) == pytest.approx(softmax(2 * scores[-1:], axis=1))
+    scores, texts = random.normal(scale=4, size=(40_000, 4)), ["短"] * 20_000 + ["长" * 700] * 20_000
+    lead = ((scores.max(axis=1) - scores.mean(axis=1)) / 10).clip(min=0.1)
+    labels = drawn(scores * (np.repeat([0.2, 0.5], 20_000) / np.sqrt(lead))[:, None], random)
+    assert fit_calibration(scores, labels, texts) == pytest.approx([0.2, 0.5, 0.5], rel=0.08)
+
+
+def test_levelling_damps_a_text_whose_best_charge_leads_by_far():
+    # The leads over the mean are 10 and 40, so the second text is multiplied by 0.1 / sqrt(4).
+    scores, texts = np.array([[10.0, -10], [40, -40]]), ["长" * 700] * 2
+    expected = softmax(np.array([[1, -1], [2, -2]]), axis=1)
+    assert calibrated(scores, texts, np.array([9, 0.1, 0.5])) == pytest.approx(expected)
+
+
+def test_a_folder_without_levelling_answers_by_its_temperature_and_one_slope(model, tmp_path):
+    model.save(tmp_path)
+    (weights,) = tmp_path.glob("*.safetensors")
+    arrays = load_file(weights)
+    del arrays["levelling"], arrays["no_charge.total_slope"]
+    save_file(arrays | {"sharpness": np.array([0.3, 0.3])}, weights)
+    scorer, older = Scorer.of(arrays, len(model.charges), tmp_path), load_classifier(tmp_path)
+    scores = scorer.scores(scorer.tfidf.weigh([count_grams(text) for text in TEXTS]))
+    assert older.predict_proba(TEXTS) == pytest.approx(softmax(0.3 * scores, axis=1), abs=1e-6)
+    assert older._model.gate.slopes.tolist() == [arrays["no_charge.slope"][0], 0]
 
 
 def test_the_mix_follows_the_lay_texts_and_is_the_usual_one_without_them():

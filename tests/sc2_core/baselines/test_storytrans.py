@@ -6,13 +6,15 @@ import torch
 
 from sc2_core.baselines.storytrans import losses
 from sc2_core.baselines.storytrans.engine import StoryTransEngine
-from sc2_core.baselines.storytrans.masking import Frequencies, MaskingTokenizer
-from sc2_core.baselines.storytrans.model import Sentences
+from sc2_core.baselines.storytrans.masking import MARKS as PRIVATE
+from sc2_core.baselines.storytrans.masking import Frequencies, Masking
+from sc2_core.baselines.storytrans.restyler import Sentences
 from sc2_core.baselines.storytrans.trainee import StoryTransSettings, StoryTransTrainee
 from sc2_core.batch import Batch
 from sc2_core.engine import Passage, Request, Span
 from sc2_core.errors import StyleTransferError
-from sc2_core.sc2.trainee import Corpus
+from sc2_core.text.characters import CharacterTokenizer
+from sc2_core.training.data import Corpus
 from sc2_core.training.loop import train
 from sc2_core.training.stage import Stage
 
@@ -78,9 +80,9 @@ def test_word_counts_are_by_passage_and_hold_no_protected_text():
 
 
 def test_what_each_stage_reads():
-    tokenizer = MaskingTokenizer("手机汽车然后。", Frequencies(9, {"然后": 8}), 0.6, ["money"], "sentence")
+    tokenizer = Masking(CharacterTokenizer("手机汽车然后。" + PRIVATE, ["money"]), Frequencies(9, {"然后": 8}), 0.6)
     phone, car, then, stop, mask, boundary, other, money, end = [3, 4], [5, 6], [7, 8], 9, 10, 11, 13, 14, 2
-    text = tokenizer.masked(Passage("手机5元。然后汽车\ue000。", (Span(2, 4, "money"),)))
+    text = tokenizer.masked(tokenizer.tokenizer.encode(Passage("手机5元。然后汽车\ue000。", (Span(2, 4, "money"),))))
     assert (text.keywords, text.whole.slots) == ([phone, car], ["5元", "\ue000"])
     outline = tokenizer.outline(text.sentences)
     assert outline.ids == [mask, money, stop, boundary, *then, mask, other, stop, end]
@@ -92,8 +94,11 @@ def test_what_each_stage_reads():
 
 @torch.no_grad()
 def test_decoding_a_padded_row_step_by_step_equals_reading_it_alone_at_once(untrained):
-    tokenizer, restyler = untrained.engine.tokenizer, untrained.network.restyler
-    texts = [tokenizer.masked(Passage(text)) for text in ("卖、汽车。偷、偷。抢、钱包。", "偷、手机。抢。")]
+    tokenizer, restyler = untrained.network.masking, untrained.network.restyler
+    texts = [
+        tokenizer.masked(untrained.engine.tokenizer.encode(Passage(text)))
+        for text in ("卖、汽车。偷、偷。抢、钱包。", "偷、手机。抢。")
+    ]
     both, alone = (Batch.of([tokenizer.outline(t.sentences) for t in rows], 0) for rows in (texts, texts[1:]))
     stepwise, at_once = (
         restyler.start(restyler.fuse(restyler.encode(batch), torch.ones_like(batch.ids[:, 0])))

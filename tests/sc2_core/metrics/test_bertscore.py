@@ -1,3 +1,5 @@
+import contextlib
+
 import pytest
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
@@ -45,3 +47,14 @@ def test_a_wrong_model(folder, tmp_path):
         BertScore(folder, 8)
     with pytest.raises(StyleTransferError, match="cannot be loaded"):
         BertScore(str(tmp_path), 1)
+
+
+def test_all_three_scores_are_the_authors(folder, tmp_path):
+    import bert_score
+
+    # It takes any model whose path holds "t5" for a T5, and cuts texts at the tokenizer's limit.
+    BertModel.from_pretrained(folder).save_pretrained(tmp_path / "bert")
+    BertTokenizer.from_pretrained(folder, model_max_length=8).save_pretrained(tmp_path / "bert")
+    with contextlib.chdir(tmp_path):
+        expected = [score.item() for score in bert_score.score(["偷钱包"], ["男子偷走手机"], "bert", 2)]
+    assert BertScore(folder, 2).scores("偷钱包", "男子偷走手机") == pytest.approx(expected, abs=1e-5)

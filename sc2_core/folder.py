@@ -1,67 +1,37 @@
-"""A model on disk: `config.json`, `model.safetensors` and the tokenizer's file."""
+"""A model on disk: `config.json`, `model.safetensors` and the tokenizer's files."""
 
 import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, TypeVar
 
 import torch
 from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
-from sc2_core.backbones.build import saved_backbone
 from sc2_core.errors import StyleTransferError
-from sc2_core.hardware import has_bf16, named_device
-from sc2_core.sc2.engine import Description, Sc2Engine
-from sc2_core.sc2.model import Sc2Model
 from sc2_core.settings import Settings
-from sc2_core.text.tokenizer import Tokenizer
 
 FORMAT_VERSION = 1
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 _Description = TypeVar("_Description", bound=Settings)
 
 
-class Savable(Protocol):
-    """An engine with weights: SC2 or a baseline."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def network(self) -> torch.nn.Module: ...
-
-    @property
-    def tokenizer(self) -> Tokenizer: ...
-
-    @property
-    def description(self) -> Settings: ...
-
-
-def save_engine(engine: Savable, folder: Path, dtype: torch.dtype = torch.float32) -> None:
-    """The config goes last, so a folder that has one is whole."""
+def write_weights(network: torch.nn.Module, folder: Path, dtype: torch.dtype) -> None:
+    """Removes the config, which goes last, so that a folder that has one is whole."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / CONFIG).unlink(missing_ok=True)
-    weights = {name: value.detach().to("cpu", dtype).contiguous() for name, value in engine.network.named_parameters()}
+    weights = {name: value.detach().to("cpu", dtype).contiguous() for name, value in network.named_parameters()}
     (folder / WEIGHTS).write_bytes(save(weights))
-    engine.tokenizer.save(folder)
-    config = {"format_version": FORMAT_VERSION, "engine": engine.name, **engine.description.model_dump(mode="json")}
+
+
+def write_description(description: Settings, folder: Path, engine: str) -> None:
+    config: dict[str, Any] = {"format_version": FORMAT_VERSION, "engine": engine}
+    config |= description.model_dump(mode="json", exclude_none=True)
     (folder / CONFIG).write_text(json.dumps(config, ensure_ascii=False, indent=2) + "\n", encoding="utf-8")
-
-
-def load_engine(folder: Path, bf16: bool = False, device: str = "auto") -> Sc2Engine:
-    """`bf16` is honoured only where the hardware has it. The engine's `model` is a hash of the weights."""
-    description = read_description(folder, Description, Sc2Engine.name, "SC2")
-    with reporting_damage(folder):
-        settings = description.model
-        backbone, tokenizer = saved_backbone(settings.backbone, folder, description.slot_kinds, settings.unit)
-        network = Sc2Model(settings, backbone, tokenizer.special, len(description.styles))
-        identity = load_weights(network, folder)
-    place = named_device(device)
-    return Sc2Engine(network.to(place).eval(), tokenizer, description, identity, bf16 and has_bf16(place))
 
 
 @contextmanager

@@ -1,0 +1,4 @@
+extends: stories-sc2
+about: >
+  An ablation of the SC2 paper's Table 5, on everyday stories and Shakespeare: there is no consistency loss.
+objectives: {consistency: false}
