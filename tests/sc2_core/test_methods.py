@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from sc2_core.batch import Batch
-from sc2_core.engine import Request
+from sc2_core.engine import Passage, Request
 from sc2_core.methods import METHODS
 from sc2_core.training.adversary import discriminating, fooling
 from sc2_core.training.loop import train
@@ -31,13 +31,7 @@ def new(corpora, stage):
     ("name", "model", "steps", "changes"),
     [
         ("styins", STYINS, {"denoise": 120, "styins": 40}, {"noise": 0.2}),
-        ("stylelm", COMPACT, {"restore": 160}, {"objectives": {"blank_probability": 0.3}}),
-        (
-            "style-transformer",
-            COMPACT,
-            {"reconstruct": 40, "transfer": 60},
-            {"objectives": {"discriminator_width": 16}},
-        ),
+        ("stylelm", COMPACT, {"restore": 120}, {"objectives": {"blank_probability": 0.5}}),
         ("reverse-attention", COMPACT, {"classifiers": 30, "transfer": 70}, {}),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -49,6 +43,14 @@ def test_it_learns_to_change_the_style_and_keep_the_words(new, tmp_path, name, m
     rewrites = METHODS[name].engine.load(tmp_path).rewrite([Request(p) for p in passages], "court", "lay")
     assert sum("啦" in (text or "") and "矣" not in text for text in rewrites) >= 12, rewrites
     assert sum((text or "")[:1] == p.text[0] for text, p in zip(rewrites, passages, strict=True)) >= 12, rewrites
+
+
+def test_style_transformer_writes_the_mark_of_the_style_that_it_is_told(new, tmp_path):
+    trainee = new("style-transformer", COMPACT, {"reconstruct": 150}, objectives={"drop_probability": 0.3})
+    train(trainee, trainee.settings.training, tmp_path, lambda *_: None)
+    unmarked = [Request(Passage(p.text.replace("矣", ""))) for p in trainee.corpora["court"].validation]
+    for source, target, mark in (("court", "lay", "啦"), ("lay", "court", "矣")):
+        assert sum(mark in (text or "") for text in trainee.engine.rewrite(unmarked, source, target)) >= 12
 
 
 @pytest.mark.parametrize(

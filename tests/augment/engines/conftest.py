@@ -11,7 +11,6 @@ from unittest.mock import patch
 import pytest
 
 from augment.cli import main
-from augment.run import SAMPLE
 
 SIZES = {"width": 16, "heads": 2, "hidden": 16, "decoder_layers": 1}
 ON_A_BACKBONE = {"backbone": {"kind": "compact", **SIZES}}
@@ -23,6 +22,7 @@ TINY = {
     "stylelm": (ON_A_BACKBONE, ["restore"]),
     "reverse-attention": (ON_A_BACKBONE, ["classifiers", "transfer"]),
 }
+FACTS = {"plls": "被告人王某窃得现金{}元。", "lay": "男子王某偷走了{}元。"}
 # With no copy head, a model needs these steps to learn to end a text.
 LONGER = {("styins", "denoise"): 60, ("storytrans", "fill"): 40, ("storytrans", "transfer"): 40}
 
@@ -61,7 +61,9 @@ def tiny_model(augment, tiny_recipe):
     @cache
     def train(engine):
         recipe = tiny_recipe(engine)
-        corpora = f"--corpus=plls={SAMPLE.plls}", f"--corpus=lay={SAMPLE.lay}"
+        for style, fact in FACTS.items():
+            (recipe.parent / f"{style}.txt").write_text("\n".join(map(fact.format, range(100, 130))), encoding="utf-8")
+        corpora = [f"--corpus={style}={recipe.parent / style}.txt" for style in FACTS]
         assert augment("train", "--config", recipe, *corpora, "--out", recipe.parent / "model") == 0
         return recipe.parent / "model"
 
