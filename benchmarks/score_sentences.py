@@ -37,11 +37,13 @@ class Task(NamedTuple):
     styles: tuple[str, str]
     words: Callable[[str], list[str]]
     embeddings: str
+    # The paper scores poetry only from the first style to the second.
+    directions: int
 
 
 TASKS = {
-    "yelp": Task(("negative", "positive"), english_words, "google-bert/bert-base-uncased"),
-    "poetry": Task(("vernacular", "classical"), list, "google-bert/bert-base-chinese"),
+    "yelp": Task(("negative", "positive"), english_words, "google-bert/bert-base-uncased", 2),
+    "poetry": Task(("vernacular", "classical"), list, "google-bert/bert-base-chinese", 1),
 }
 
 
@@ -77,7 +79,7 @@ class Measures:
         }
 
     def bleu(self, outputs: Sequence[Sequence[str]], references: Sequence[Sequence[str]]) -> Figures:
-        """Corpus BLEU-4 over both directions."""
+        """Corpus BLEU-4 over all directions."""
         ours, theirs = ([" ".join(self._task.words(t)) for t in _joined(texts)] for texts in (outputs, references))
         metric = BLEU(tokenize="none", smooth_method="none", force=True)
         each = [metric.corpus_score([one], [[other]]) for one, other in zip(ours, theirs, strict=True)]
@@ -127,12 +129,14 @@ def main() -> None:
     task, corpora = TASKS[arguments.task], arguments.corpora
     measures, systems = Measures(task, corpora), dict(entry.split("=", 1) for entry in arguments.systems)
     if arguments.curve:
-        valid = [texts_of(corpora / f"{style}.valid.jsonl")[:_CURVE_SENTENCES] for style in task.styles]
+        valid = [
+            texts_of(corpora / f"{style}.valid.jsonl")[:_CURVE_SENTENCES] for style in task.styles[: task.directions]
+        ]
         for name, system in systems.items():
             points = curve(system, lambda at: measures.score(_outputs(at, valid, task), valid))
             store(arguments.task, name, {"curve": points})
         return
-    tests = [rows_of(corpora / f"{style}.test.jsonl") for style in task.styles]
+    tests = [rows_of(corpora / f"{style}.test.jsonl") for style in task.styles[: task.directions]]
     sources, references = ([[row[key] for row in rows] for rows in tests] for key in ("text", "reference"))
     for name, system in systems.items():
         outputs = references if system == "reference" else _outputs(system, sources, task)

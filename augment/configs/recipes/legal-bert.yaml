@@ -7,6 +7,7 @@ model:
   weigher_scale: 0.005
   fusion_layers: 1
 objectives: {style_weight: 0.05}
+teacher: {spliced: 0.35, naming: 0.27, written: 0.03}
 sampling: {min_p: 0.7, retry_min_p: 0.3}
 stored_as: bfloat16
 training:
