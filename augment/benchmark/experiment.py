@@ -88,6 +88,7 @@ class Experiment(_Strict):
     lay: File | None = None
     test: File | None = None
     unlabelled: File | None = None
+    labels: Literal["lay", "all"] = "lay"
     per_charge: PositiveInt | None = 40
     seeds: list[NonNegativeInt] = Field([0], min_length=1)
     lay_examples: list[NonNegativeInt | Literal["all"]] = Field(["all"], min_length=1)

@@ -103,7 +103,7 @@ def run_experiment(
 
 def _courts(experiment: Experiment, lays: Sequence[Sequence[Record]], seed: int) -> list[Selection]:
     """The court facts of each split. As in `augment run`, the lay examples give the charges: the test has no say."""
-    labels = [{charge for record in lay for charge in record.charges} for lay in lays]
+    labels = [{c for record in lay for c in record.charges} if experiment.labels == "lay" else None for lay in lays]
     # Read anew each time, since the whole of CAIL would not fit in memory.
     return [select(read_records(experiment.plls, labelled=True), some, experiment.per_charge, seed) for some in labels]
 

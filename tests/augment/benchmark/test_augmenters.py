@@ -5,8 +5,8 @@ from charge_prediction.data.record import Record
 FACT = Record(id="a", text="被告人王某在商场里拿走了柜台上的一部手机，随后离开，次日被公安机关抓获。", charges=["盗窃"])
 
 
-def text(store, seed=0, **settings):
-    ((source, added),) = augmented(Augmenter(**settings), [FACT], seed, store, 1, lambda *_: None)
+def text(store, run_seed=0, **settings):
+    ((source, added),) = augmented(Augmenter(**settings), [FACT], run_seed, store, 1, lambda *_: None)
     assert source is FACT
     return added.text
 

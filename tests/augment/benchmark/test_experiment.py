@@ -48,6 +48,12 @@ def test_a_fold_is_never_trained_on_where_it_is_tested(experiment, tmp_path):
         assert Counter(record.charges[0] for record in corpus) == {"盗窃": 2 + count, "放火": 2 + count}
 
 
+def test_all_labels_keeps_the_charges_that_no_lay_example_has(experiment):
+    folds = [list(read_records(path)) for path in experiment.folds]
+    for court in run._courts(changed(experiment, labels="all"), folds, 0):
+        assert {fact.charges[0] for fact in court.records} == {"盗窃", "放火", "受贿"}
+
+
 def test_both_folds_are_pooled_in_the_right_order(experiment, tmp_path):
     results = run.run_experiment(experiment, tmp_path / "out", 1, lambda *_: None)
     assert results["test"] == {"texts": 5, "charges": 2}
