@@ -19,7 +19,7 @@ BATCH = 3 * len(FACT.format(100)) - 3
 RULES = "--engine", "rules", "--no-bundled-phrases", "--phrases", "../phrases.tsv"
 # Waits after PAUSE batches until the file `go` appears.
 PAUSING = f"""
-import os, pathlib, time
+import os, pathlib, signal, time
 from augment.cli import main
 from augment.transfer import journal, stream
 stream._BATCH_CHARACTERS, add = {BATCH}, journal.Journal.add
@@ -30,6 +30,8 @@ def pausing(self, *batch):
         while not os.path.exists("go"):
             time.sleep(0.02)
 journal.Journal.add = pausing
+# A shell's background job inherits an ignored Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 main()
 """
 
