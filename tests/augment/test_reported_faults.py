@@ -54,7 +54,16 @@ model: {width: 32, heads: 2, hidden: 32, decoder_layers: 1, unit: clause, passag
 training:
   bf16: false
   stages:
-    - {name: copy, objectives: {reconstruct: 1, fill: 1}, steps: 120, batch_size: 8, learning_rate: 0.01, warmup: 5}
+    - {name: copy, objectives: {reconstruct: 1, fill: 1}, steps: 180, batch_size: 8, learning_rate: 0.01, warmup: 5}
+""",
+    "styins": """
+engine: styins
+about: A tiny model.
+model: {tokens: characters, embedding: 32, hidden: 48, latent: 8, flow_length: 2, copy_head: true, passage_length: 32}
+noise: 0.02
+training:
+  bf16: false
+  stages: [{name: denoise, objectives: {denoise: 1}, steps: 150, batch_size: 8, learning_rate: 0.01, warmup: 5}]
 """,
 }
 
@@ -153,7 +162,7 @@ def test_every_variant_is_written_and_repeats_are_owned_up_to(rewrites, said):
 
 
 def test_the_output_is_not_just_the_input_and_says_where_it_is(engine, rewrites, said):
-    if engine != "storytrans":  # which is trained here only to copy
+    if engine not in ("storytrans", "styins"):  # which are trained here only to copy
         assert THEFT not in rewrites["plain"]
     same = sum(rewrites[name].count("".join(text)) for name, text in TEXTS.items())
     assert f" {same} rewrites are the same as their source" in said if same else "the same as" not in said
