@@ -8,6 +8,7 @@ from augment.facts.boilerplate import cut
 from augment.facts.find import find_facts
 from augment.recipes.holdout import is_held_out
 from augment.transfer.provenance import digest
+from charge_prediction.data.field_names import listed, plain
 from charge_prediction.data.readers import ReadOptions, read_records
 from charge_prediction.data.record import Record
 from charge_prediction.errors import InputError
@@ -59,11 +60,13 @@ def aligned(source: Passage, rewrite: str) -> Passage | None:
 def _sides(record: Record, target: str, sources: Mapping[str, str], path: Path) -> list[tuple[str, str, str]]:
     """For each pair: the whole text that it comes from, its source and its target."""
     if record.origin.kind != "transferred":
-        rewrite = record.extra.get(target)
+        columns = [name for name in record.extra if plain(name) == plain(target)]
+        if len(columns) > 1:
+            raise InputError(f"{listed(columns)} could each hold the style {target!r}; keep one", path)
+        rewrite = record.extra[columns[0]] if columns else None
         if not isinstance(rewrite, str) or not rewrite.strip():
-            raise InputError(
-                f"the pair {record.id!r} has no text under {target!r}; name each column by its style", path
-            )
+            cause = f"the pair that begins {record.text[:20]!r} has no text under {target!r}"
+            raise InputError(f"{cause}; name each column by its style", path)
         return [(record.text, record.text, rewrite.strip())]
     whole = sources.get(str(getattr(record.origin, "source_digest", "")))
     if whole is None:
