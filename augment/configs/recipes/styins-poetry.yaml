@@ -7,5 +7,5 @@ model: {tokens: characters, vocabulary: 3000, embedding: 64, hidden: 96, latent:
 objectives: {discriminator_width: 32}
 training:
   stages:
-    - {name: denoise, objectives: {denoise: 1}, steps: 200, batch_size: 32, learning_rate: 5.0e-3, warmup: 20}
-    - {name: styins, objectives: {styins: 1}, steps: 500, batch_size: 32, learning_rate: 3.0e-3, warmup: 20, decay: 0.5}
+    - {name: denoise, objectives: {denoise: 1}, steps: 600, batch_size: 32, learning_rate: 5.0e-3, warmup: 20}
+    - {name: styins, objectives: {styins: 1}, steps: 500, batch_size: 32, learning_rate: 7.0e-4, warmup: 20, decay: 0.5}

@@ -11,3 +11,4 @@ training:
   stages:
     - {name: denoise, objectives: {denoise: 1}, steps: 800, batch_size: 64, learning_rate: 3.0e-3, warmup: 50}
     - {name: styins, objectives: {styins: 1}, steps: 1200, batch_size: 64, learning_rate: 5.0e-4, warmup: 50, decay: 0.5}
+    - {name: anneal, objectives: {styins: 1}, steps: 400, batch_size: 64, learning_rate: 2.5e-4, warmup: 20, decay: 1}
