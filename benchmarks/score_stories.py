@@ -1,6 +1,6 @@
 """Scores everyday stories in Shakespeare's style by the measures of SC2's Table 2, into results/stories.json.
 
-python benchmarks/score_stories.py runs/corpora copy=copy unrelated=unrelated sc2=runs/stories-sc2 --bertscore
+python benchmarks/score_stories.py runs/corpora copy=copy unrelated=unrelated sc2=runs/stories-sc2
 
 A system is a model's folder, a file of rewrites, or a control: `copy` repeats the story, and `unrelated` answers with
 a passage of Shakespeare drawn at random.
@@ -23,7 +23,8 @@ from sc2_core.metrics.judge import StyleJudge
 from sc2_core.text.sentences import split_sentences
 
 STYLES = "everyday", "shakespeare"
-_BERT = "FacebookAI/roberta-large", 17
+# The layers are those that BERTScore's authors chose. The paper uses the large model.
+_LAYERS = {"FacebookAI/roberta-large": 17, "FacebookAI/roberta-base": 10}
 _CURVE_STORIES, _DRAWS = 50, 2000
 _words = NLTKWordTokenizer().tokenize
 
@@ -68,9 +69,9 @@ def _accuracy(judge: StyleJudge, everyday: Sequence[str], plays: Sequence[str]) 
     return round(100 * float(np.concatenate([~judge.is_target(everyday), judge.is_target(plays)]).mean()), 1)
 
 
-def _bertscores(outputs: Mapping[str, Sequence[str]], stories: Sequence[str]) -> dict[str, list[float]]:
+def _bertscores(outputs: Mapping[str, Sequence[str]], stories: Sequence[str], bert: str) -> dict[str, list[float]]:
     """Story by story, so that each is encoded once for all systems."""
-    scorer = BertScore(*_BERT)
+    scorer = BertScore(bert, _LAYERS[bert])
     scores = [[scorer.scores(texts[row], story) for texts in outputs.values()] for row, story in enumerate(stories)]
     return dict(zip(outputs, (100 * np.mean(scores, axis=0)).tolist(), strict=True))
 
@@ -79,7 +80,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path, help="the folder that style_corpora.py wrote")
     parser.add_argument("systems", nargs="+", metavar="NAME=SYSTEM")
-    parser.add_argument("--bertscore", action="store_true", help="add BERTScore and G-BS, which take minutes")
+    parser.add_argument("--bertscore", choices=_LAYERS, help="add BERTScore and G-BS, which take minutes")
     parser.add_argument("--curve", action="store_true", help="score only the exported steps, on validation stories")
     arguments = parser.parse_args()
     table, systems = Table2(arguments.corpora), dict(entry.split("=", 1) for entry in arguments.systems)
@@ -94,9 +95,9 @@ def main() -> None:
         outputs[name] = table.outputs(system, stories)
         figures[name] = table.score(outputs[name], stories)
         store("stories", name, figures[name] | {"budget": budget(system)})
-    for name, scores in _bertscores(outputs, stories).items() if arguments.bertscore else ():
+    for name, scores in _bertscores(outputs, stories, arguments.bertscore).items() if arguments.bertscore else ():
         named = zip(("bs_p", "bs_r", "bs_f1", "g_bs"), (*scores, g_bs(figures[name]["acc_d"], scores[2])), strict=True)
-        store("stories", name, {key: round(value, 1) for key, value in named})
+        store("stories", name, {key: round(value, 1) for key, value in named} | {"bert": arguments.bertscore})
 
 
 if __name__ == "__main__":

@@ -8,5 +8,5 @@ model:
   passage_length: 1000
 training:
   stages:
-    - {name: classifiers, objectives: {classifiers: 1}, steps: 60, batch_size: 8, learning_rate: 3.0e-3, warmup: 10}
-    - {name: transfer, objectives: {transfer: 1}, steps: 40, batch_size: 2, learning_rate: 3.0e-4, warmup: 10}
+    - {name: classifiers, objectives: {classifiers: 1}, steps: 200, batch_size: 8, learning_rate: 3.0e-3, warmup: 10}
+    - {name: transfer, objectives: {transfer: 1}, steps: 68, batch_size: 2, learning_rate: 3.0e-4, warmup: 10}

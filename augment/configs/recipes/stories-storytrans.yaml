@@ -8,6 +8,6 @@ model:
   passage_length: 1000
 training:
   stages:
-    - {name: classifier, objectives: {classifier: 1}, steps: 60, batch_size: 8, learning_rate: 3.0e-3, warmup: 10}
-    - {name: fill, objectives: {fill: 1}, steps: 40, batch_size: 2, learning_rate: 3.0e-4, warmup: 10}
-    - {name: transfer, objectives: {transfer: 1}, steps: 40, batch_size: 2, learning_rate: 3.0e-4, warmup: 10}
+    - {name: classifier, objectives: {classifier: 1}, steps: 100, batch_size: 8, learning_rate: 3.0e-3, warmup: 10}
+    - {name: fill, objectives: {fill: 1}, steps: 55, batch_size: 2, learning_rate: 3.0e-4, warmup: 10}
+    - {name: transfer, objectives: {transfer: 1}, steps: 120, batch_size: 2, learning_rate: 3.0e-4, warmup: 10}

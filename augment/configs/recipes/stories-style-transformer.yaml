@@ -8,5 +8,5 @@ model:
   passage_length: 1000
 training:
   stages:
-    - {name: reconstruct, objectives: {reconstruct: 1}, steps: 60, batch_size: 2, learning_rate: 3.0e-4, warmup: 10}
-    - {name: transfer, objectives: {transfer: 1}, steps: 40, batch_size: 2, learning_rate: 5.0e-5}
+    - {name: reconstruct, objectives: {reconstruct: 1}, steps: 70, batch_size: 2, learning_rate: 3.0e-4, warmup: 10}
+    - {name: transfer, objectives: {transfer: 1}, steps: 42, batch_size: 2, learning_rate: 5.0e-5}

@@ -8,4 +8,4 @@ model:
   passage_length: 1000
 training:
   stages:
-    - {name: restore, objectives: {restore: 1}, steps: 100, batch_size: 2, learning_rate: 3.0e-4, warmup: 10}
+    - {name: restore, objectives: {restore: 1}, steps: 250, batch_size: 2, learning_rate: 3.0e-4, warmup: 10}
