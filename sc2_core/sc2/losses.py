@@ -6,7 +6,7 @@ The paper sums over tokens in Eq. 8 to 10. These take the mean, so that the weig
 from collections.abc import Mapping
 
 import torch
-from pydantic import NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 from torch import Tensor
 
 from sc2_core.backbones.base import Scores
@@ -24,6 +24,8 @@ class LossSettings(Settings):
     entropy_threshold: NonNegativeFloat = 0.15
     temperature: PositiveFloat = 0.5
     consistency: bool = True
+    # Ours. Zero is left out of a dump, so that a checkpoint written without this setting still resumes.
+    ending_weight: NonNegativeFloat = Field(0.0, exclude_if=lambda weight: not weight)
 
 
 def reconstruction(scores: Scores, target: Batch) -> Tensor:
@@ -59,8 +61,16 @@ def disentanglement(log_shares: Tensor, mask: Tensor, threshold: float) -> Tenso
     return (threshold - entropy).relu()[:, mask].mean()
 
 
+def ending(scores: Scores, source: Batch) -> Tensor:
+    """Ours: the transferred text should end where its source does.
+
+    A soft sample has its source's length whether it ends or not, so a strong style loss trades the end token away.
+    """
+    return -scores.log_probability(source.ids).gather(1, source.mask.sum(1, keepdim=True) - 1).mean()
+
+
 def overall(terms: Mapping[str, Tensor], settings: LossSettings) -> Tensor:
-    """Eq. 11, with Eq. 7 and 8 written out."""
+    """Eq. 11, with Eq. 7 and 8 written out, and our ending term if it is there."""
     polarity = terms["document_style"] + (terms["consistency"] if settings.consistency else 0)
     return (
         terms["self"]
@@ -68,4 +78,5 @@ def overall(terms: Mapping[str, Tensor], settings: LossSettings) -> Tensor:
         + settings.style_weight * polarity
         + settings.nar_weight * terms["nar"]
         + settings.disentanglement_weight * terms["disentanglement"]
+        + settings.ending_weight * terms.get("ending", 0)
     )

@@ -65,7 +65,8 @@ class Objectives(nn.Module):
         content = model.content(source, style)
         own, transferred = model.fuse(content, style), model.fuse(content, target_style)
         pseudo_target = source.sampled(self._parallel(transferred, rng).probabilities())
-        generated = source.sampled(model.follow(transferred, pseudo_target).probabilities())
+        written = model.follow(transferred, pseudo_target)
+        generated = source.sampled(written.probabilities())
         returned = model.fuse(model.content(generated, target_style), style)
         terms = {
             "self": losses.reconstruction(model.follow(own, source), source),
@@ -80,6 +81,8 @@ class Objectives(nn.Module):
             "nar": losses.reconstruction(self._parallel(own, rng), source),
             "disentanglement": losses.disentanglement(content.log_shares, source.mask, settings.entropy_threshold),
         }
+        if settings.ending_weight:
+            terms["ending"] = losses.ending(written, source)
         return losses.overall(terms, settings), terms
 
     def _parallel(self, memory: Memory, rng: random.Random) -> Scores:

@@ -16,6 +16,7 @@ from sc2_core.sc2.classifier import Verdict
 from sc2_core.sc2.nar import swapped_order
 from sc2_core.sc2.weigher import Weigher
 from sc2_core.text.tokenizer import Encoded
+from sc2_core.training.stage import Stage
 
 
 def mask_of(*lengths):
@@ -167,6 +168,22 @@ def test_eq11_weighs_the_terms(consistency, expected):
     terms = {"self": 1, "cycle": 2, "document_style": 4, "consistency": 8, "nar": 16, "disentanglement": 32}
     settings = losses.LossSettings(style_weight=0.5, nar_weight=2, disentanglement_weight=3, consistency=consistency)
     assert losses.overall(terms, settings) == expected
+
+
+def test_the_ending_loss_reads_only_each_rows_last_real_token():
+    chances = [[[0.7, 0.1, 0.2], [0.1, 0.2, 0.7], [0.25, 0.5, 0.25]], [[0.1, 0.1, 0.8], [0.5, 0.125, 0.375], [1, 1, 1]]]
+    loss = losses.ending(Scores(torch.tensor(chances).log()), batch([2, 2, 1], [2, 1]))
+    assert loss.item() == pytest.approx((math.log(2) + math.log(8)) / 2)
+
+
+def test_the_ending_loss_is_added_only_on_request(new_trainee, stage):
+    (plain, terms), (ended, more) = (
+        new_trainee(objectives=objectives).eval()(Stage(**stage("sc2")), random.Random(0))
+        for objectives in ({}, {"ending_weight": 3})
+    )
+    assert set(more) - set(terms) == {"sc2/ending"}
+    assert more["sc2/ending"] > 0
+    assert_close(ended, plain + 3 * more["sc2/ending"])
 
 
 def test_a_soft_sample_embeds_as_the_expected_embedding():

@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 
 from sc2_core.engine import Passage
 from sc2_core.errors import StyleTransferError
+from sc2_core.sc2.objectives import ObjectiveSettings
 from sc2_core.sc2.trainee import Sc2Trainee
 from sc2_core.text.characters import CharacterTokenizer
 from sc2_core.training.data import Corpus
@@ -105,10 +106,19 @@ def test_another_run_cannot_take_over_a_folder(tiny_settings, corpora, stage, tm
         {"kinds": ("money", "name")},
         {"training": {"seed": 1}},
         {"model": {"fusion_layers": 2}},
+        {"objectives": {"ending_weight": 1}},
     ):
         with pytest.raises(StyleTransferError, match="name a new folder"):
             run(trainee(**changes), tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_default_objectives_dump_as_in_released_checkpoints():
+    assert ObjectiveSettings().model_dump_json() == (
+        '{"style_weight":0.05,"nar_weight":1.0,"disentanglement_weight":1.0,"entropy_threshold":0.15,"temperature":0.5,'
+        '"consistency":true,"nar_layers":6,"swap_probability":0.3,"swap_reach":2,"classifier_width":128,'
+        '"classifier_layers":1}'
+    )
 
 
 def test_a_damaged_checkpoint_is_named(new_trainee, tmp_path):
