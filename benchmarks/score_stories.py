@@ -2,8 +2,8 @@
 
 python benchmarks/score_stories.py runs/corpora copy=copy unrelated=unrelated sc2=runs/stories-sc2
 
-A system is a model's folder, a file of rewrites, or a control: `copy` repeats the story, and `unrelated` answers with
-a passage of Shakespeare drawn at random.
+A system is a model's folder, a file of rewrites, or a control: `copy` repeats the story, `questions` repeats it with
+a question mark for each full stop, and `unrelated` answers with a passage of Shakespeare drawn at random.
 """
 
 import argparse
@@ -44,6 +44,8 @@ class Table2:
     def outputs(self, system: str, stories: Sequence[str]) -> list[str]:
         if system == "unrelated":
             return random.Random(0).choices(self._plays, k=len(stories))
+        if system == "questions":
+            return [story.replace(".", "?") for story in stories]
         return outputs_of(system, stories, *STYLES)
 
     def score(self, outputs: Sequence[str], stories: Sequence[str]) -> Figures:
