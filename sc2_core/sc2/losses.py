@@ -25,7 +25,7 @@ class LossSettings(Settings):
     temperature: PositiveFloat = 0.5
     consistency: bool = True
     # Ours. Zero is left out of a dump, so that a checkpoint written without this setting still resumes.
-    ending_weight: NonNegativeFloat = Field(0.0, exclude_if=lambda weight: not weight)
+    ending_weight: NonNegativeFloat = Field(default=0.0, exclude_if=lambda weight: not weight)
 
 
 def reconstruction(scores: Scores, target: Batch) -> Tensor:
